@@ -1,0 +1,21 @@
+"""Analyse and forecast event sequences with NEXTPP, a neural marked point process."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from nextpp.errors import NextppError
+
+if TYPE_CHECKING:
+    from nextpp.api import Model, fit, load, read, resume
+
+__version__ = "0.1.0"
+__all__ = ["Model", "NextppError", "fit", "load", "read", "resume"]
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use: PyTorch and Plotly take seconds to load, and `--help` needs neither."""
+    if name == "figures":
+        return import_module("nextpp.figures")
+    if name in __all__:
+        return getattr(import_module("nextpp.sources.reader" if name == "read" else "nextpp.api"), name)
+    raise AttributeError(f"module 'nextpp' has no attribute {name!r}")

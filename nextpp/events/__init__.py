@@ -1,0 +1,1 @@
+"""Catalogs and logs in memory: marks, splits and the statistics fitted to training rows."""

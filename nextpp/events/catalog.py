@@ -1,0 +1,164 @@
+"""Events as read from a file, with an account of what was left out."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from nextpp.errors import NextppError, listing
+from nextpp.events.options import ReadOptions, Region
+from nextpp.events.times import Flags, Floats, to_days, to_plain
+
+MAGNITUDE_TOLERANCE = 1e-6  # 2.5 stored as 2.4999999 is still 2.5
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where events came from, and how they were read."""
+
+    name: str = "events"
+    sha256: str = ""
+    options: ReadOptions = field(default_factory=ReadOptions)
+    header: tuple[str, ...] = ()
+    columns: dict[str, str] = field(default_factory=dict)  # role: the column that was read for it
+
+
+@dataclass(frozen=True)
+class Report:
+    """The first four fields cover every readable row, before any filter."""
+
+    rows_read: int
+    first_time: float
+    last_time: float
+    max_magnitude: float | None
+    dropped: dict[str, int] = field(default_factory=dict)
+    notices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Events:
+    """One or more sequences of marked events.
+
+    `table` is ordered by sequence, then time. It has `time` (UTC instants or numbers), `sequence` (categorical), and
+    either `magnitude` or `mark` (categorical). It may have `latitude`, `longitude`, `depth_km`, and `part`, which
+    names the split of a benchmark's row.
+    """
+
+    table: pd.DataFrame
+    time_unit: str
+    report: Report
+    source: Source = field(default_factory=Source)
+
+    @classmethod
+    def from_table(cls, table: pd.DataFrame, time_unit: str, source: Source) -> Self:
+        """Order the rows and count them. Tied rows keep their order."""
+        if "sequence" not in table:
+            table = table.assign(sequence=pd.Categorical.from_codes(np.zeros(len(table), np.int8), ["all"]))
+        table = table.sort_values(["sequence", "time"], kind="stable", ignore_index=True)
+        times = _model_times(table)
+        largest = float(table["magnitude"].max()) if "magnitude" in table else None
+        return cls(table, time_unit, Report(len(table), float(times.min()), float(times.max()), largest), source)
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def __repr__(self) -> str:
+        return f"Events({self.source.name!r}, events={len(self)}, sequences={len(self.sequences)})"
+
+    @property
+    def dated(self) -> bool:
+        return self.table["time"].dtype.kind == "M"
+
+    @property
+    def seismic(self) -> bool:
+        return "magnitude" in self.table
+
+    @property
+    def located(self) -> bool:
+        return {"latitude", "longitude"} <= set(self.table) and bool(self.table["latitude"].notna().any())
+
+    @property
+    def span(self) -> float:
+        return float(np.ptp(self.times))
+
+    @property
+    def account(self) -> str:
+        """Which columns were read, and what became of the rows."""
+        columns = ", ".join(
+            f"{role.removesuffix('_km').replace('_', ' ')} from {name!r}" for role, name in self.source.columns.items()
+        )
+        dropped = "; ".join(f"{count:,} {reason}" for reason, count in self.report.dropped.items()) or "nothing"
+        return f"Read {self.report.rows_read:,} rows, with {columns}. Left out: {dropped}."
+
+    @cached_property
+    def times(self) -> Floats:
+        return _model_times(self.table)
+
+    @cached_property
+    def sequences(self) -> list[str]:
+        return self.table["sequence"].unique().tolist()
+
+    def where(self, keep: Flags) -> Self:
+        return self if keep.all() else replace(self, table=self.table[keep].reset_index(drop=True))
+
+    def drop(self, rows: Flags, reason: str) -> Self:
+        """Leave rows out, and count them under `reason`."""
+        if rows.all():
+            raise NextppError(f"No events are left: all {len(self):,} are {reason}. Widen the filter.")
+        return self.where(~rows).noting(dropped={reason: int(rows.sum())})
+
+    def noting(self, *notices: str, dropped: dict[str, int] | None = None) -> Self:
+        counts = self.report.dropped.copy()
+        for reason, count in (dropped or {}).items():
+            if count:
+                counts[reason] = counts.get(reason, 0) + count
+        return replace(self, report=replace(self.report, dropped=counts, notices=self.report.notices + notices))
+
+    def filter(self, *, mc: float | None = None, region: Region | None = None) -> Self:
+        events = self
+        if region is not None:
+            if not self.located:
+                raise NextppError("These events have no latitude and longitude, so a region cannot be applied.")
+            events = events.drop(~_inside(self.table, region), f"outside the region {region}")
+        if mc is not None:
+            if not self.seismic:
+                raise NextppError("These events have no magnitudes. Leave out --mc, or name a --magnitude-column.")
+            events = events.drop(events.table["magnitude"].to_numpy() < mc - MAGNITUDE_TOLERANCE, f"below M{mc:g}")
+        return events
+
+    def sequence(self, label: str | int | None = None) -> Self:
+        """One sequence; by default, the last."""
+        label = self.sequences[-1] if label is None else str(label)
+        if label not in self.sequences:
+            raise NextppError(f"There is no sequence {label!r}. The sequences are {listing(self.sequences)}.")
+        return self.where((self.table["sequence"] == label).to_numpy())
+
+    def summary(self) -> dict[str, Any]:
+        """What `nextpp inspect --json` prints."""
+        report = self.report
+        return {
+            "rows_read": report.rows_read,
+            "first_time": to_plain(report.first_time, self.dated),
+            "last_time": to_plain(report.last_time, self.dated),
+            "max_magnitude": report.max_magnitude,
+            "events": len(self),
+            "sequences": len(self.sequences),
+            "marks": None if self.seismic else len(self.table["mark"].cat.categories),
+            "time_unit": self.time_unit,
+            "columns": self.source.columns,
+            "dropped": report.dropped,
+            "notices": list(report.notices),
+        }
+
+
+def _model_times(table: pd.DataFrame) -> Floats:
+    return to_days(table["time"]) if table["time"].dtype.kind == "M" else table["time"].to_numpy(np.float64)
+
+
+def _inside(table: pd.DataFrame, region: Region) -> Flags:
+    width = region.east - region.west
+    east_of_edge = (table["longitude"] - region.west + 1e-9) % 360  # the same whether longitudes end at 180 or 360
+    along = east_of_edge <= (width if width >= 0 else width + 360) + 2e-9
+    return (along & table["latitude"].between(region.south, region.north)).to_numpy()

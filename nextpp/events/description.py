@@ -1,0 +1,186 @@
+"""Everything that a model knows about its data. Each statistic comes from the training rows alone."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from nextpp.errors import NextppError, listing
+from nextpp.events.catalog import Events, Source
+from nextpp.events.magnitudes import MagnitudeLaw, choose_mc, fit_law
+from nextpp.events.sequences import Sequences
+from nextpp.events.splits import PARTS, TRAIN, VALIDATION, Periods, Split, choose_split
+from nextpp.events.ties import coarse_resolution, spread
+from nextpp.events.times import format_duration
+
+FEWEST_TRAINING_EVENTS = 20
+FEWEST_VALIDATION_EVENTS = 3
+
+
+@dataclass(frozen=True)
+class Description:
+    source: Source
+    dated: bool
+    time_unit: str
+    split: Split
+    marks: tuple[str, ...]
+    law: MagnitudeLaw | None  # for earthquakes, whose marks are magnitude classes
+    held_out_marks: tuple[str, ...] = ()  # in the training file, but on none of its training rows
+    resolution: float = 0.0  # times are spread over this much; 0 when timestamps are fine enough
+    mean_gap: float = 1.0
+    mark_counts: tuple[int, ...] = ()
+    scored_events: tuple[int, ...] = ()  # in training, validation and test
+    notices: tuple[str, ...] = ()
+
+    @property
+    def observed_shares(self) -> np.ndarray:
+        """Each mark's share of the training events, with half an event added so that none is zero."""
+        counts = np.array(self.mark_counts) + 0.5
+        return counts / counts.sum()
+
+    @property
+    def outline(self) -> str:
+        counts = ", ".join(f"{count:,} {part}" for part, count in zip(PARTS, self.scored_events, strict=True))
+        marks = f"M≥{self.law.mc:g}, b = {self.law.b_value:.2f}" if self.law else f"{len(self.marks):,} marks"
+        return f"{counts} events ({marks}), {self.split.describe(self.dated)}."
+
+    def check_kind(self, events: Events) -> None:
+        """Refuse events whose marks or times are of another kind."""
+        if events.seismic != (self.law is not None):
+            trained, given = ("magnitudes", "named marks") if self.law else ("named marks", "magnitudes")
+            raise NextppError(f"The model was trained on {trained}, but these events have {given}. Train a new model.")
+        if (events.dated, events.time_unit) != (self.dated, self.time_unit):
+            raise NextppError(
+                f"The model's times are {_kind_of_time(self.dated, self.time_unit)}, but these events' times are "
+                f"{_kind_of_time(events.dated, events.time_unit)}. Check --time-unit, or train a new model."
+            )
+
+    def conform(self, events: Events) -> Events:
+        """Apply the model's filters, or refuse events that it cannot describe."""
+        self.check_kind(events)
+        if self.law is None:
+            unknown = set(events.table["mark"].unique()) - {*self.marks, *self.held_out_marks}
+            if unknown:
+                raise NextppError(
+                    f"The model does not know the marks {listing(sorted(unknown))}. It knows {listing(self.marks)}. "
+                    "Rename or remove those rows, check --mark-column, or train a new model on this file."
+                )
+        elif (events.source.options.mc or -np.inf) > self.law.mc + 1e-6 or _cut_higher(events, self.law):
+            raise NextppError(
+                f"The model expects every event from M{self.law.mc:g} up, but these events start at "
+                f"M{events.table['magnitude'].min():g}. Use a catalog that reaches M{self.law.mc:g}, or train a new "
+                "model on this one."
+            )
+        return self.filter(events)
+
+    def filter(self, events: Events) -> Events:
+        """Cut to the model's completeness and, unless the events were read with one of their own, its region."""
+        keep_region = events.source.options.region is not None or not events.located
+        region = None if keep_region else self.source.options.region
+        return events.filter(mc=self.law.mc if self.law else None, region=region)
+
+    def remarks_on(self, events: Events) -> tuple[str, ...]:
+        """What a reader of results on these events should know."""
+        remarks = []
+        region = events.source.options.region or self.source.options.region
+        if self.law and (events.source.sha256, region) != (self.source.sha256, self.source.options.region):
+            where = f" within {self.source.options.region}" if self.source.options.region else ""
+            remarks.append(
+                f"The model was trained on {self.source.name!r}{where}. Its rates hold for that area, and for no "
+                "larger or smaller one."
+            )
+        if self.resolution:
+            tick = format_duration(self.resolution, self.time_unit)
+            remarks.append(f"The timestamps are coarse, so each time is spread over its tick of {tick}.")
+        return tuple(remarks)
+
+    def encode(self, events: Events) -> Sequences:
+        """Conforming events as arrays."""
+        if self.law:
+            magnitudes = events.table["magnitude"].to_numpy()
+            marks, excess = self.law.classify(magnitudes), magnitudes - self.law.mc
+        else:
+            labels = events.table["mark"].cat
+            marks, excess = pd.Index(self.marks).get_indexer(labels.categories)[labels.codes], np.zeros(len(events))
+        times = spread(events, self.resolution) if self.resolution else events.times
+        ids = events.table["sequence"].cat.codes.to_numpy(np.int64)
+        sequences = Sequences(times, marks, excess, ids, self.split.parts(events), np.arange(len(events)))
+        return sequences.where(np.lexsort((times, ids))) if self.resolution else sequences
+
+
+def describe(events: Events, periods: Periods | None = None) -> Description:
+    """Split the events and fit their marks and time scale, or say why there is too little to train on."""
+    split = choose_split(events, periods or Periods())
+    training = events.table[split.parts(events) == TRAIN]
+    _require(len(training) - 1, FEWEST_TRAINING_EVENTS, TRAIN)
+    notices: list[str] = []
+    law, held_out = None, []
+    if events.seismic:
+        mc = choose_mc(training["magnitude"].to_numpy(), events.source.options.mc)
+        complete = events.filter(mc=mc)
+        if len(complete) < len(events):
+            notices.append(
+                f"The training rows look complete from M{mc:g}, so {len(events) - len(complete):,} smaller events are "
+                "left out. Set the completeness magnitude (--mc) to choose another cut."
+            )
+        events = complete
+        magnitudes = events.table["magnitude"].to_numpy()[split.parts(events) == TRAIN]
+        _require(len(magnitudes) - 1, FEWEST_TRAINING_EVENTS, TRAIN)
+        law = fit_law(magnitudes, mc)
+        marks = law.labels
+    else:
+        declared = events.table["mark"].cat.categories
+        marks = tuple(declared if split.by == "file" else declared[declared.isin(training["mark"].unique())])
+        held_out = [mark for mark in declared if mark not in marks]
+        if held_out:
+            notices.append(
+                f"No training event has the marks {listing(held_out)}. Their times are scored, but the model cannot "
+                "predict them. To include them, train on a period or on sequences that have them."
+            )
+    draft = Description(events.source, events.dated, events.time_unit, split, marks, law, tuple(held_out))
+    return _with_time_scale(draft, events, notices)
+
+
+def _with_time_scale(draft: Description, events: Events, notices: list[str]) -> Description:
+    sequences = draft.encode(events)
+    _require(len(sequences.scored(TRAIN)), FEWEST_TRAINING_EVENTS, TRAIN)
+    _require(len(sequences.scored(VALIDATION)), FEWEST_VALIDATION_EVENTS, VALIDATION)
+    gaps = sequences.gaps[sequences.scored(TRAIN)]
+    if not gaps.any():
+        raise NextppError("All training events of each sequence have the same time. Check --time-column.")
+    resolution = coarse_resolution(gaps, events.dated)
+    if resolution:
+        notices.append(
+            f"The timestamps are coarse: {np.mean(gaps < 1.5 * resolution):.0%} of training gaps are zero or one tick "
+            f"of {format_duration(resolution, events.time_unit)}. Each time is spread over its tick, so that scores "
+            "are not inflated."
+        )
+        draft = replace(draft, resolution=resolution)
+        sequences = draft.encode(events)
+        gaps = sequences.gaps[sequences.scored(TRAIN)]
+    return replace(
+        draft,
+        mean_gap=float(gaps.mean()),
+        mark_counts=tuple(np.bincount(sequences.marks[sequences.parts == TRAIN], minlength=len(draft.marks)).tolist()),
+        scored_events=tuple(len(sequences.scored(part)) for part in range(len(PARTS))),
+        notices=tuple(notices),
+    )
+
+
+def _require(count: int, fewest: int, part: int) -> None:
+    if count < fewest:
+        raise NextppError(
+            f"Too little data: the {PARTS[part]} split has {max(count, 0)} events to learn from and needs at least "
+            f"{fewest} (the first event of a sequence does not count). Use a longer period, widen the filters or move "
+            "the split times. A benchmark folder needs both a train and a dev file."
+        )
+
+
+def _kind_of_time(dated: bool, unit: str) -> str:
+    return "dates" if dated else f"numbers in {unit}"
+
+
+def _cut_higher(events: Events, law: MagnitudeLaw) -> bool:
+    """Whether the smallest magnitude is too high to be chance: it exceeds mc + d with probability 10^(−b·n·d)."""
+    excess = events.table["magnitude"].min() - law.mc
+    return bool(excess > 0.25 and law.b_value * len(events) * excess > 12)
