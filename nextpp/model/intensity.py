@@ -1,0 +1,105 @@
+"""The intensity after an event, as a curve with a closed-form integral, inverse and bound.
+
+The log of the total intensity is *defined* as linear in u = log(1 + Δ / c) between knots, which is a power law in
+time, and as constant past the last knot. Training, scoring, plotting and sampling all go through this file.
+"""
+
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(8)
+
+
+class Clock(nn.Module):
+    """Converts between gaps Δ and the logarithmic clock u."""
+
+    knots: Tensor
+
+    def __init__(self, offset: float, knots: tuple[float, ...]) -> None:
+        super().__init__()
+        self.offset = offset
+        self.register_buffer("knots", torch.tensor(knots, dtype=torch.float64), persistent=False)
+
+    def gaps(self, u: Tensor) -> Tensor:
+        return self.offset * torch.expm1(u)
+
+    def locate(self, gaps: Tensor) -> tuple[Tensor, Tensor]:
+        """The last knot at or before each gap, and the distance from it in u."""
+        u = torch.log1p(gaps / self.offset).contiguous()
+        knot = (torch.searchsorted(self.knots, u, right=True) - 1).clamp(min=0)
+        return knot, u - self.knots[knot]
+
+    def bracket(self, gaps: Tensor, count: int) -> tuple[Tensor, Tensor]:
+        """Among the first `count` knots: the left one of the pair around each gap, and the right one's weight."""
+        knot, distance = self.locate(gaps)
+        left = knot.clamp(max=count - 2)
+        return left, torch.where(knot > left, 1.0, distance / (self.knots[left + 1] - self.knots[left]))
+
+
+def at_knots(values: Tensor, knots: Tensor) -> Tensor:
+    """(N, K, X) at knots (N, Q) → (N, Q, X)"""
+    return values.gather(1, knots[:, :, None].expand(-1, -1, values.shape[2]))
+
+
+def between_knots(values: Tensor, clock: Clock, gaps: Tensor) -> Tensor:
+    """(N, K, X) interpolated at gaps (N, Q) → (N, Q, X), and held past the last of the K knots."""
+    left, weight = clock.bracket(gaps, values.shape[1])
+    return torch.lerp(at_knots(values, left), at_knots(values, left + 1), weight[..., None].to(values.dtype))
+
+
+class Curves:
+    """The total intensity after each of N events. Methods take and return float64 tensors of shape (N, Q)."""
+
+    def __init__(self, clock: Clock, log_rates: Tensor) -> None:
+        self.clock, self.log_rates = clock, log_rates.double()  # (N, K)
+        self._slopes = nn.functional.pad(self.log_rates.diff() / clock.knots.diff(), (0, 1))
+        self._densities = torch.exp(self.log_rates + clock.knots) * clock.offset  # events per unit of u, at the knots
+
+    @cached_property
+    def _areas(self) -> Tensor:
+        """The integral up to each knot."""
+        widths = self.clock.knots.diff()
+        segments = self._densities[:, :-1] * widths * _exprel((self._slopes[:, :-1] + 1) * widths)
+        # A product rather than cumsum, whose order of additions does not repeat on a GPU.
+        return segments @ segments.new_ones(len(widths), len(widths) + 1).triu(1)
+
+    def log_rate(self, gaps: Tensor) -> Tensor:
+        knot, distance = self.clock.locate(gaps)
+        return self.log_rates.gather(1, knot) + self._slopes.gather(1, knot) * distance
+
+    def integral(self, gaps: Tensor) -> Tensor:
+        """The expected number of events within each gap, the second term of Eq. 12."""
+        knot, distance = self.clock.locate(gaps)
+        growth = (self._slopes.gather(1, knot) + 1) * distance
+        return self._areas.gather(1, knot) + self._densities.gather(1, knot) * distance * _exprel(growth)
+
+    def log_density(self, gaps: Tensor) -> Tensor:
+        """Eq. 2, summed over marks."""
+        return self.log_rate(gaps) - self.integral(gaps)
+
+    def invert(self, areas: Tensor) -> Tensor:
+        """The gaps whose integrals are `areas`."""
+        knot = (torch.searchsorted(self._areas, areas.contiguous(), right=True) - 1).clamp(min=0)
+        flat = (areas - self._areas.gather(1, knot)) / self._densities.gather(1, knot)
+        growth = ((self._slopes.gather(1, knot) + 1) * flat).clamp(min=-1 + 1e-15)
+        distance = flat * torch.where(growth.abs() < 1e-9, 1.0, torch.log1p(growth) / growth)
+        return self.clock.gaps(self.clock.knots[knot] + distance)
+
+    def mean_gap(self) -> Tensor:
+        """The expected time to the next event, ∫ exp(−integral), by Gauss–Legendre on each segment: (N,)."""
+        knots = self.clock.knots
+        halves = knots.diff()[:, None] / 2
+        u = (knots[:-1, None] + halves * (knots.new_tensor(_NODES) + 1)).flatten()
+        weights = (halves * knots.new_tensor(_WEIGHTS)).flatten() * self.clock.offset * u.exp()
+        survival = torch.exp(-self.integral(self.clock.gaps(u).expand(len(self.log_rates), -1)))
+        return survival @ weights + torch.exp(-self._areas[:, -1] - self.log_rates[:, -1])
+
+
+def _exprel(x: Tensor) -> Tensor:
+    """(e^x − 1) / x, with its limit and a finite gradient at 0."""
+    small = x.abs() < 1e-6
+    safe = torch.where(small, 1.0, x)
+    return torch.where(small, 1 + x / 2, torch.expm1(safe) / safe)
