@@ -1,0 +1,1 @@
+"""Run folders, the process that trains into them, and the store of uploads."""

@@ -1,0 +1,124 @@
+"""A run folder: its plan, its state and its files. Importing this does not load PyTorch."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal, Self
+
+from filelock import FileLock, Timeout
+
+from nextpp.errors import NextppError
+from nextpp.events.description import Description
+from nextpp.model.settings import Settings
+from nextpp.storage import from_json, to_json, write_atomically
+from nextpp.training.record import Progress, Record
+
+State = Literal["starting", "training", "finished", "stopped", "interrupted", "failed"]
+_START_SECONDS = 30  # how long a new worker may take to claim its run
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: Settings
+    description: Description
+    device: str = "auto"
+    dataset: str | None = None  # the stored upload that a worker reads
+    imported: bool = False  # an uploaded model, which was trained elsewhere
+    created: float = field(default_factory=time.time)
+    format_version: int = 1
+
+
+@dataclass(frozen=True)
+class Status:
+    state: State
+    message: str = ""
+    progress: Progress | None = None
+    updated: float = field(default_factory=time.time)
+
+    @property
+    def active(self) -> bool:
+        return self.state in ("starting", "training")
+
+
+class Run:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.model_path = path / "model.safetensors"
+        self.checkpoint_path = path / "checkpoint.safetensors"
+        self.snapshots_path = path / "snapshots"
+        self.stop_path = path / "stop"
+        self.log_path = path / "worker.log"
+
+    @classmethod
+    def create(cls, path: Path, plan: Plan) -> Self:
+        if path.exists() and (not path.is_dir() or any(path.iterdir())):
+            raise NextppError(
+                f"{str(path)!r} already exists, and is left as it is. Choose a new folder for the run, or continue an "
+                "unfinished one with --resume."
+            )
+        run = cls(path)
+        run.report(Status("starting"))
+        write_atomically(path / "run.json", to_json(plan))
+        return run
+
+    @property
+    def exists(self) -> bool:
+        return (self.path / "run.json").is_file()
+
+    @property
+    def plan(self) -> Plan:
+        if not self.exists:
+            raise NextppError(f"{str(self.path)!r} is not a run folder: it has no run.json.")
+        return from_json(Plan, (self.path / "run.json").read_bytes())
+
+    @property
+    def record(self) -> Record:
+        path = self.path / "history.json"
+        return from_json(Record, path.read_bytes()) if path.exists() else Record()
+
+    def save_record(self, record: Record) -> None:
+        write_atomically(self.path / "history.json", to_json(record))
+
+    def report(self, status: Status) -> None:
+        write_atomically(self.path / "status.json", to_json(status))
+
+    @property
+    def status(self) -> Status:
+        """The last report, unless its writer has died: the system frees a dead process's lock."""
+        status = self._last_report()
+        if not status.active or (status.state == "starting" and time.time() - status.updated < _START_SECONDS):
+            return status
+        try:
+            with FileLock(self.path / "lock", timeout=0):
+                status = self._last_report()  # it may have ended properly a moment ago
+        except Timeout:
+            return status
+        if not status.active:
+            return status
+        kept = " Its best model so far is kept." if self.model_path.exists() else ""
+        return replace(status, state="interrupted", message=f"Training was interrupted.{kept}")
+
+    @property
+    def resumable(self) -> bool:
+        return not self.status.active and not self.plan.imported and self.record.ending in (None, "stopped")
+
+    def _last_report(self) -> Status:
+        return from_json(Status, (self.path / "status.json").read_bytes())
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Be the only process that trains this run."""
+        lock = FileLock(self.path / "lock")
+        try:
+            lock.acquire(timeout=2)
+        except Timeout:
+            raise NextppError("Another process is already training this run.") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def request_stop(self) -> None:
+        self.stop_path.touch()

@@ -1,0 +1,49 @@
+"""How long to train, on which batches, at what learning rate."""
+
+import math
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from nextpp.model.settings import Settings
+
+_EVENTS_SEEN = 700_000  # the default budget of a whole training
+_WARM_UP = 0.15
+
+
+@dataclass(frozen=True)
+class Schedule:
+    settings: Settings
+    events: int
+
+    @property
+    def epochs(self) -> int:
+        return self.settings.epochs or min(max(round(_EVENTS_SEEN / self.events), 3), 16)
+
+    @property
+    def batch_events(self) -> int:
+        return self.settings.batch_events or min(max(self.events // 48, 32), max(512, self.events // 500))
+
+    @property
+    def steps(self) -> int:
+        """In one epoch."""
+        return math.ceil(self.events / self.batch_events)
+
+    def learning_rate(self, done: float) -> float:
+        """At the given share of the whole training: a linear rise, then a cosine fall."""
+        if not self.settings.one_cycle:
+            return self.settings.learning_rate
+        fall = (1 + math.cos(math.pi * (done - _WARM_UP) / (1 - _WARM_UP))) / 2
+        return self.settings.learning_rate * (0.04 + 0.96 * done / _WARM_UP if done < _WARM_UP else fall)
+
+    def batches(self, rows: Tensor) -> list[Tensor]:
+        """Every row once, shuffled in runs of neighbours, which share the earlier events that attention needs."""
+        length = min(max(self.batch_events // 8, 1), 64)
+        runs = (torch.arange(len(rows)) + torch.randint(length, ())) // length
+        order = torch.randperm(int(runs[-1]) + 1)[runs].argsort(stable=True)
+        return [batch.sort().values for batch in rows[order].tensor_split(self.steps)]
+
+    def takes_snapshot(self, epoch: int) -> bool:
+        """The first epochs, where attention changes fastest, then about twenty more."""
+        return epoch <= 5 or epoch == self.epochs or epoch % math.ceil(self.epochs / 20) == 0
