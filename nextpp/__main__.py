@@ -1,0 +1,3 @@
+from nextpp.cli.main import main
+
+main()

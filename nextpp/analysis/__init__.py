@@ -1,0 +1,1 @@
+"""Questions put to a trained network, answered as frames and records in the data's own units."""

@@ -1,0 +1,15 @@
+"""Each event's latent distribution (Eq. 4)."""
+
+import pandas as pd
+import torch
+
+from nextpp.analysis.window import Window
+
+
+def latents(window: Window) -> pd.DataFrame:
+    """The window's events, with the mean `gamma_k` and the standard deviation `tau_k` of each latent dimension."""
+    network = window.history.network
+    with torch.no_grad():
+        encoded = network.evolution.encode(network.embedding(window.history.inputs.take(torch.tensor(window.rows))))
+    names = [f"{name}_{index + 1}" for name in ("gamma", "tau") for index in range(network.settings.latent)]
+    return window.frame().join(pd.DataFrame(torch.cat(encoded, 1).cpu().numpy(), columns=names))

@@ -1,0 +1,63 @@
+"""Printing: results go to standard output, progress and notices to standard error."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def printable(text: str) -> str:
+    """Control characters from a user's file are shown, not sent to the terminal."""
+    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
+
+
+def notify(notices: Iterable[str]) -> None:
+    for notice in notices:
+        click.echo(f"Note: {printable(notice)}", err=True)
+
+
+def show(result: dict[str, Any], as_json: bool, lines: Callable[[], Iterable[str]]) -> None:
+    click.echo(json.dumps(result, indent=2) if as_json else "\n".join(map(printable, lines())))
+    notify(result["notices"])
+
+
+def summary_lines(summary: dict[str, Any]) -> list[str]:
+    facts = {
+        "First time": summary["first_time"],
+        "Last time": summary["last_time"],
+        "Largest magnitude": summary["max_magnitude"],
+        "Marks": summary["marks"],
+        "Events kept": f"{summary['events']:,}",
+        "Sequences": f"{summary['sequences']:,}",
+    }
+    return [f"{name:<19}{value}" for name, value in facts.items() if value is not None]
+
+
+def table_lines(table: "pd.DataFrame") -> list[str]:
+    return table.to_string(index=False, col_space=11).split("\n")
+
+
+@contextmanager
+def progress_line() -> Iterator[Callable[[object], None]]:
+    """One line that rewrites itself on a terminal; in a log, a new line every few seconds."""
+    terminal = sys.stderr.isatty()
+    shown = -float("inf")
+
+    def update(status: object) -> None:
+        nonlocal shown
+        if time.monotonic() - shown > (0.2 if terminal else 5):
+            click.echo(f"\r{status}\x1b[K" if terminal else str(status), err=True, nl=not terminal)
+            shown = time.monotonic()
+
+    try:
+        yield update
+    finally:
+        if terminal:
+            click.echo("\r\x1b[K", err=True, nl=False)

@@ -1,0 +1,52 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+Command = Callable[..., None]
+
+_READING: dict[str, dict[str, Any]] = {
+    "time_column": {"metavar": "NAME", "help": "The column of times. Default: guessed from the header."},
+    "date_column": {"metavar": "NAME", "help": "The column of dates, when they stand apart from the times."},
+    "magnitude_column": {"metavar": "NAME", "help": "The column of earthquake magnitudes."},
+    "mark_column": {"metavar": "NAME", "help": "The column of marks, or none for events of one kind."},
+    "sequence_column": {"metavar": "NAME", "help": "The column of sequence ids, or none for one long sequence."},
+    "timezone": {"metavar": "ZONE", "help": "Of times without a zone, such as Asia/Tokyo. Default: UTC."},
+    "date_order": {"metavar": "dmy|mdy|ymd", "help": "For dates such as 01/02/2024."},
+    "time_unit": {
+        "metavar": "UNIT",
+        "help": "Of numeric times: ms, s, min, h, d, epoch-seconds or epoch-milliseconds.",
+    },
+    "mc": {"type": float, "metavar": "M", "help": "The completeness magnitude: smaller events are left out."},
+    "region": {"metavar": "W,E,S,N", "help": "Keep the events in this box, in degrees."},
+}
+_SPLIT_TIMES = {
+    "train_start": "Earlier events only condition the model.",
+    "val_start": "Where training ends and validation begins.",
+    "test_start": "Where validation ends and the test begins.",
+    "test_end": "Where the test ends.",
+}
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+device = click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", show_default=True)
+
+
+def _add(command: Command, options: dict[str, dict[str, Any]]) -> Command:
+    for name, details in reversed(options.items()):
+        command = click.option("--" + name.replace("_", "-"), **details)(command)
+    return command
+
+
+def reading(command: Command) -> Command:
+    return _add(command, _READING)
+
+
+def split_times(command: Command) -> Command:
+    return _add(command, {name: {"metavar": "T", "help": text} for name, text in _SPLIT_TIMES.items()})
+
+
+def take_reading(options: dict[str, Any]) -> dict[str, Any]:
+    """Remove the reading options from a command's options, and return them."""
+    return {name: options.pop(name) for name in _READING}
