@@ -1,0 +1,1 @@
+"""The dashboard: its entry point, shared state and widgets."""

@@ -1,0 +1,46 @@
+"""The sidebar: which data and which model every page is about."""
+
+import time
+
+import streamlit as st
+
+from app import state
+from nextpp.runs.folder import Run
+from nextpp.runs.library import all_runs
+
+
+def draw() -> None:
+    runs, data = all_runs(), state.dataset()
+    with st.sidebar:
+        st.caption("Data")
+        filters = [
+            f"{name} {value}"
+            for name, value in (("Region", data.options.region), ("From M", data.options.mc))
+            if value is not None
+        ]
+        st.text("\n".join([data.name, *filters]))
+        if not runs:
+            return
+        st.session_state.run_box = st.session_state.run if st.session_state.run in runs else None
+        labels = {name: _label(run, len(runs) - index) for index, (name, run) in enumerate(runs.items())}
+        st.selectbox(
+            "Model",
+            list(runs),
+            format_func=labels.__getitem__,
+            index=0 if st.session_state.run_box else None,
+            key="run_box",
+            placeholder="None for this data yet",
+            on_change=_follow_choice,
+        )
+
+
+def _label(run: Run, number: int) -> str:
+    plan = run.plan
+    how = "uploaded" if plan.imported else plan.settings.preset
+    when = time.strftime("%d %b %H:%M", time.localtime(plan.created))
+    return f"{number}. {plan.description.source.name} · {how} · {when}"
+
+
+def _follow_choice() -> None:
+    if chosen := all_runs().get(st.session_state.run_box):
+        state.choose_run(chosen)

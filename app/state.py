@@ -1,0 +1,99 @@
+"""The chosen data and model. They follow the user across pages, and the address holds them across a reload."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+import nextpp
+from app import navigation
+from nextpp.errors import NextppError
+from nextpp.events.catalog import Events
+from nextpp.runs.datasets import Dataset
+from nextpp.runs.folder import Run
+from nextpp.runs.library import all_runs
+from nextpp.sources.examples import EXAMPLES
+
+if TYPE_CHECKING:
+    from nextpp.api import Model
+
+
+def restore() -> None:
+    """A new session takes its choices from the address, or else the data used last and its newest model."""
+    if "dataset" not in st.session_state:
+        st.session_state.dataset = Dataset.latest() or Dataset(next(iter(EXAMPLES)))
+        with suppress(NextppError):
+            st.session_state.dataset = Dataset.find(st.query_params.get("data"))
+        runs, linked = all_runs(), st.query_params.get("model")
+        st.session_state.run = linked if linked in runs else _newest_run_on(dataset())
+    _publish()
+
+
+def _publish() -> None:
+    wanted = {"data": dataset().id, "model": st.session_state.run}
+    for name, value in wanted.items():
+        if value is None:
+            st.query_params.pop(name, None)
+        elif st.query_params.get(name) != value:
+            st.query_params[name] = value
+
+
+def _newest_run_on(data: Dataset) -> str | None:
+    return next((name for name, run in all_runs().items() if run.plan.dataset == data.id), None)
+
+
+def dataset() -> Dataset:
+    return st.session_state.dataset
+
+
+def choose_dataset(data: Dataset) -> None:
+    """Use this data, with the newest model trained on it. An uploaded model stays chosen if there is none."""
+    data.save()
+    current = run()
+    st.session_state.dataset = data
+    st.session_state.run = _newest_run_on(data) or (current.path.name if current and current.plan.imported else None)
+
+
+def run() -> Run | None:
+    return all_runs().get(st.session_state.run)
+
+
+def choose_run(chosen: Run) -> None:
+    """Use this model, with the data that it was trained on if that is stored here."""
+    st.session_state.run = chosen.path.name
+    with suppress(NextppError):
+        st.session_state.dataset = Dataset.find(chosen.plan.dataset)
+
+
+def events() -> Events:
+    return _read(dataset().id, dataset())
+
+
+@st.cache_resource(max_entries=4, show_spinner="Reading the events…")
+def _read(identifier: str, _data: Dataset) -> Events:
+    return _data.read()
+
+
+def model() -> "Model":
+    """The chosen run's best model so far. Without one, the page ends here with the way to get one."""
+    chosen = run()
+    if chosen is None or not chosen.model_path.exists():
+        waiting = chosen is not None and chosen.status.active
+        st.info("Training has only just begun." if waiting else "This page needs a model of the chosen data.")
+        navigation.link("Train", "Watch it train" if waiting else "Train one, or upload one")
+        st.stop()
+    if chosen.status.active:
+        st.caption("Training is still going on. This is its best model so far.")
+    return _load(chosen.path, len(chosen.record.epochs))
+
+
+def model_and_events() -> tuple["Model", Events]:
+    """The model, and the events that pass its filters."""
+    chosen = model()
+    return chosen, chosen.description.conform(events())
+
+
+@st.cache_resource(max_entries=4, show_spinner="Loading the model…")
+def _load(path: Path, epochs: int) -> "Model":
+    return nextpp.load(path)

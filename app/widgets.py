@@ -1,0 +1,84 @@
+"""Controls that several pages share."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from app import state
+from nextpp.events.catalog import Events
+from nextpp.events.landmarks import largest_events, shortly_after, start_around
+from nextpp.events.times import to_plain
+
+_MOST_LISTED = 2_000
+
+
+def chart(figure: go.Figure, key: str, caption: str) -> None:
+    st.plotly_chart(figure, key=key, config={"displaylogo": False, "showSendToCloud": False})
+    st.caption(caption)
+
+
+def remembered(name: str) -> dict[str, Any]:
+    """Arguments that keep a widget's value across pages, for as long as the data stays the same."""
+    return {"key": f"{name}:{state.dataset().id}", "persist_state": "session"}
+
+
+def choose_sequence(events: Events) -> str | None:
+    names = events.sequences
+    if len(names) == 1:
+        return None
+    listed = names[-_MOST_LISTED:]
+    return st.selectbox(
+        "Sequence", listed, len(listed) - 1, accept_new_options=len(names) > len(listed), **remembered("sequence")
+    )
+
+
+def choose_window(events: Events, page: str, sizes: list[int], usual: int) -> dict[str, Any]:
+    """The `sequence`, `start` and `count` of the events to show."""
+    sequence = choose_sequence(events)
+    events = events.sequence(sequence)
+    landmarks = largest_events(events)
+    place = st.selectbox(
+        "Show", [*landmarks, "The latest events", "The first events", "From a time"], **remembered("place")
+    )
+    start: str | float | None = None if place == "The latest events" else to_plain(events.times[0], events.dated)
+    if place == "From a time":
+        start = st.text_input("Start (UTC)" if events.dated else "Start", str(start), **remembered("start"))
+    count = st.selectbox("Events", sizes, sizes.index(usual), format_func="{:,}".format, **remembered(f"{page} count"))
+    if place in landmarks:
+        start = start_around(events, landmarks[place], count)
+    return {"sequence": sequence, "start": start, "count": count}
+
+
+def choose_issue_time(events: Events) -> str | float | None:
+    landmarks = {
+        f"{'An hour' if events.dated else 'Just'} after {name}": row for name, row in largest_events(events).items()
+    }
+    choice = st.selectbox("Issue time", ["After the last event", "A time", *landmarks], **remembered("issue"))
+    if choice == "A time":
+        last = str(to_plain(events.times[-1], events.dated))
+        return st.text_input("Time (UTC)" if events.dated else "Time", last, **remembered("issue time"))
+    return shortly_after(events, landmarks[choice]) if choice in landmarks else None
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
+    """A bar with a Stop button. Any click reruns the page, which ends the work at the bar's next update."""
+    place, shown = st.empty(), time.monotonic()
+    with place.container(horizontal=True, vertical_alignment="bottom"):
+        bar = st.progress(0.0, label)
+        st.button("Stop", icon=":material/stop:")
+
+    def update(fraction: float) -> None:
+        nonlocal shown
+        if time.monotonic() - shown > 0.2:
+            bar.progress(fraction, label)
+            shown = time.monotonic()
+
+    try:
+        yield update
+    finally:
+        place.empty()

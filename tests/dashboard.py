@@ -1,0 +1,122 @@
+"""A real server on loopback, and a browser that can reach nothing else."""
+
+import os
+import socket
+import subprocess
+import time
+from contextlib import contextmanager
+
+from playwright.sync_api import expect, sync_playwright
+
+from tests.needs import chromium
+
+QUIET_FLAGS = [
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.05)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def is_listening(address, port):
+    with socket.socket() as probe:
+        return probe.connect_ex((address, port)) == 0
+
+
+@contextmanager
+def serving(command, port, folder):
+    """Run a command that starts the dashboard, from `folder`. Its output goes to server.log there."""
+    settings = {
+        "NEXTPP_HOME": str(folder / "home"),
+        "STREAMLIT_SERVER_PORT": str(port),
+        "STREAMLIT_SERVER_HEADLESS": "true",
+    }
+    with (folder / "server.log").open("a") as log:
+        server = subprocess.Popen(command, cwd=folder, env=os.environ | settings, stdout=log, stderr=log)
+    try:
+        wait_until(lambda: server.poll() is not None or is_listening("127.0.0.1", port))
+        assert server.poll() is None, (folder / "server.log").read_text()
+        yield server
+    finally:
+        server.kill()
+        server.wait()
+
+
+class Tab:
+    def __init__(self, page, port):
+        self.page, self.url = page, f"http://127.0.0.1:{port}/"
+        self.outside_requests = []
+        page.route(lambda url: not url.startswith(self.url), self._refuse)
+
+    def _refuse(self, route):
+        self.outside_requests.append(route.request.url)
+        route.abort()
+
+    def open(self, path=""):
+        self.page.goto(self.url + path)
+        self.page.get_by_role("heading", level=1).wait_for()
+        self.settle()
+
+    def settle(self):
+        self.page.wait_for_timeout(300)
+        expect(self.page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+    def go(self, title):
+        self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
+        self.page.get_by_role("heading", name=title, level=1).wait_for()
+        self.settle()
+
+    def click(self, name):
+        self.page.get_by_test_id("stMain").locator("button[data-testid^=stBaseButton]", has_text=name).click()
+
+    def upload(self, files):
+        self.page.locator("input[type=file]").set_input_files(files)
+
+    def fill(self, label, value):
+        field = self.page.get_by_label(label, exact=True)
+        field.fill(value)
+        field.press("Enter")
+        self.settle()
+
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label).click()
+        self.page.get_by_role("option", name=option).first.click()
+        self.settle()
+
+    def sees(self, text):
+        expect(self.page.get_by_text(text).first).to_be_visible()
+
+    def chart(self, key):
+        """For each trace that a chart has drawn, its finite values."""
+        plot = self.page.locator(f".st-key-{key} .js-plotly-plot")
+        plot.locator(".scatterlayer .trace, .heatmaplayer image").first.wait_for(state="attached")
+        return plot.evaluate(
+            """plot => plot._fullData.map(trace =>
+                (trace.z ? trace.z.flatMap(row => Array.from(row)) : Array.from(trace.y)).filter(Number.isFinite))"""
+        )
+
+
+@contextmanager
+def browsing(port, **options):
+    executable = chromium()
+    expect.set_options(timeout=120_000)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=executable, args=QUIET_FLAGS)
+        page = browser.new_page(**{"viewport": {"width": 1440, "height": 1000}} | options)
+        page.set_default_timeout(60_000)
+        yield Tab(page, port)
+        browser.close()

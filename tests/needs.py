@@ -1,0 +1,24 @@
+"""Things outside the checkout that some tests need. A missing one skips the test, or fails it under CI."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def _missing(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def shared_data(name):
+    path = ROOT.parent / "shared" / "data" / name
+    if not path.exists():
+        _missing(f"needs ../shared/data/{name}")
+    return path
+
+
+def chromium():
+    return shutil.which("chromium") or shutil.which("chromium-browser") or _missing("needs chromium on PATH")
