@@ -81,11 +81,9 @@ def main(names: tuple[str, ...], data: Path, seeds: int, device: str) -> None:
             statistics.mean(each[key] for each in results) for key in keys
         )
         scores = [each[case.score] for each in results]
-        print(
-            f"| {name} | {events:,} | {case.score} | {score:.3f} | {min(scores):.3f} to {max(scores):.3f} | {poisson:.3f} "
-            f"| {rmse:.3f} | {error_rate:.1%} | {seconds:.0f} s | {max(each['megabytes'] for each in results):.0f} MB |",
-            flush=True,
-        )
+        cells = [name, f"{events:,}", case.score, f"{score:.3f}", f"{min(scores):.3f} to {max(scores):.3f}"]
+        cells += [f"{poisson:.3f}", f"{rmse:.3f}", f"{error_rate:.1%}", f"{seconds:.0f} s"]
+        print("|", " | ".join(cells), f"| {max(each['megabytes'] for each in results):.0f} MB |", flush=True)
 
 
 if __name__ == "__main__":

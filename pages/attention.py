@@ -30,8 +30,9 @@ chart(
     figures.attention(maps, layer=layer - 1, head=head),
     "attention",
     f"Each row shows how one event shares its attention among the last {settings.window} events, some of which may "
-    f"come before this view. Cross-attention asks from the ODE's state {format_duration(maps.elapsed, events.time_unit)} "
-    "after the event." + (" The red outline is the largest earthquake." if events.seismic else ""),
+    f"come before this view. Cross-attention asks from the ODE's state "
+    f"{format_duration(maps.elapsed, events.time_unit)} after the event."
+    + (" The red outline is the largest earthquake." if events.seismic else ""),
 )
 if len(model.epochs) == 1:
     st.caption("This model has one epoch's weights. A model that was trained here can be stepped through its training.")

@@ -102,7 +102,7 @@ class Tab:
 
     def chart(self, key):
         """For each trace that a chart has drawn, its finite values."""
-        plot = self.page.locator(f".st-key-{key} .js-plotly-plot")
+        plot = self.page.locator(f".st-key-{key} .js-plotly-plot").first
         plot.locator(".scatterlayer .trace, .heatmaplayer image").first.wait_for(state="attached")
         return plot.evaluate(
             """plot => plot._fullData.map(trace =>

@@ -45,11 +45,10 @@ def read_table(text: str) -> pd.DataFrame:
         where = re.search(r"(line|row) (\d+)", str(error))
         raise _misshapen(int(where[2]) + skipped + (where[1] == "row") if where else skipped + 1, separator) from None
     table.index += skipped + 1
-    table = table.iloc[1:]
     blank = (table == "").all(axis=1)
-    repeated_header = (table.iloc[:, :-1] == header).all(axis=1)
+    heading = (table == table.iloc[0]).all(axis=1)
     comment = table[0].str.startswith("#") & (table[len(header) - 1] == "")
-    table = table[~(blank | repeated_header | comment)]
+    table = table[~(blank | heading | comment)]
     overflowing = table.pop(len(header)).str.strip() != ""
     if overflowing.any():
         raise _misshapen(overflowing.idxmax(), separator)

@@ -1,0 +1,41 @@
+import pytest
+import torch
+from hypothesis import settings
+
+import nextpp
+from tests import samples
+
+settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("seeded")
+torch.set_num_threads(1)  # the models here are too small to gain from more
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("NEXTPP_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def quakes():
+    return nextpp.read(samples.quakes())
+
+
+@pytest.fixture(scope="session")
+def quake_model(quakes):
+    return nextpp.fit(quakes, epochs=3, device="cpu")
+
+
+@pytest.fixture(scope="session")
+def log_model():
+    return nextpp.fit(nextpp.read(samples.log()), epochs=2, device="cpu")
+
+
+@pytest.fixture(scope="session", params=["default", "paper"])
+def model(request, quakes):
+    """Each preset, with its weights shaken, so that every part of the network has a strong say in the results."""
+    shaken = nextpp.fit(quakes, preset=request.param, epochs=1, layers=2, window=8, device="cpu")
+    generator = torch.Generator().manual_seed(0)
+    for parameter in shaken.network.parameters():
+        parameter += torch.randn(parameter.shape, generator=generator) * (0.1 if request.param == "default" else 0.02)
+    return shaken

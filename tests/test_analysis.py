@@ -1,0 +1,130 @@
+"""What the model's methods return."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from numpy.testing import assert_allclose
+
+import nextpp
+from nextpp import NextppError, figures
+from nextpp.model.network import History
+from tests import samples
+
+
+def test_intensity_has_a_row_a_time_in_the_order_given_and_a_column_a_mark(quakes, quake_model):
+    times = ["2020-09-01T09:00:00+09:00", "2020-03-01", "2020-09-01", "1999-01-01"]
+    rates = quake_model.intensity(quakes, times)
+    assert tuple(rates.columns) == quake_model.description.marks
+    assert rates.index[1] == pd.Timestamp("2020-03-01", tz="UTC")
+    assert_allclose(rates.iloc[0], rates.iloc[2], rtol=1e-6)
+    assert rates.iloc[3].sum() == pytest.approx(1 / quake_model.description.mean_gap)
+
+
+def test_attention_rows_are_weights_over_earlier_events_within_the_window(model, quakes):
+    maps = model.attention(quakes, start="2000", count=20)
+    assert (maps.cross_attention.shape, maps.self_attention.shape) == ((2, 20, 20), (2, 2, 20, 20))
+    lags = np.subtract.outer(np.arange(20), np.arange(20))
+    for weights in (maps.cross_attention, maps.self_attention):
+        assert (np.isnan(weights) == ((lags < 0) | (lags >= 8))).all()
+        assert_allclose(np.nansum(weights, -1), 1, atol=1e-5)
+    later = model.attention(quakes, start=quakes.table["time"][10], count=10)
+    assert_allclose(later.cross_attention, maps.cross_attention[:, 10:, 10:], atol=1e-5)
+
+
+def test_cross_attention_moves_with_the_query_time_and_self_attention_does_not(model, quakes):
+    soon, late = (model.attention(quakes, elapsed=elapsed) for elapsed in (0, 5))
+    assert np.nanmax(np.abs(soon.cross_attention - late.cross_attention)) > 1e-3
+    assert_allclose(soon.self_attention, late.self_attention)
+
+
+def test_the_error_rate_is_not_given_the_true_time():
+    rng = np.random.default_rng(0)
+    quick = rng.random(2_500) < 0.7
+    gaps = np.where(quick, rng.uniform(0.01, 0.02, len(quick)), rng.uniform(5, 10, len(quick)))
+    events = nextpp.read(pd.DataFrame({"time": gaps.cumsum(), "mark": np.where(quick, "A", "B")}))
+    scores = nextpp.fit(events, epochs=4).evaluate(events)
+    assert scores.mark_log_likelihood > -0.15, "given the time, the mark is all but certain"
+    assert scores.error_rate == pytest.approx(1 - quick[-scores.events :].mean(), abs=0.02)
+
+
+def test_the_poisson_baseline_has_its_closed_form(log_model):
+    frame = samples.log()
+    scores = log_model.evaluate(nextpp.read(frame))
+    training, test = frame.iloc[: int(0.7 * len(frame))], frame.iloc[-scores.events - 1 :]
+    rate, shares = 1 / training["time"].diff().mean(), training["mark"].value_counts(normalize=True)
+    poisson = scores.baselines["poisson"]
+    assert poisson.time_log_likelihood == pytest.approx(np.log(rate) - rate * test["time"].diff().mean())
+    assert poisson.mark_log_likelihood == pytest.approx(np.log(shares[test["mark"][1:]]).mean(), abs=1e-3)
+
+
+def test_a_forecasts_figures_are_those_of_its_sampled_events(quakes, quake_model):
+    forecast = quake_model.forecast(quakes, at="2021-01-01", days=[7, 1], futures=200)
+    for window in forecast.windows:
+        end = pd.Timestamp("2021-01-01", tz="UTC") + pd.Timedelta(days=window.days)
+        for size, count in [(2.5, window.count), *window.bins.items()]:
+            inside = forecast.events[(forecast.events["time"] <= end) & (forecast.events["magnitude"] >= size)]
+            counts = np.sort(np.bincount(inside["future"], minlength=200))
+            assert (count.low, count.median, count.high) == (counts[4], counts[99], counts[194])
+            assert count.probability == (counts > 0).mean()
+    assert forecast.fan["observed"].iloc[-1] == quakes.table["time"].between("2021-01-01T00Z", "2021-01-08T00Z").sum()
+
+
+def test_futures_sampled_in_several_batches_are_all_counted(monkeypatch):
+    monkeypatch.setattr("nextpp.model.sampling.Sampler.batch_size", 70)
+    fractions, events = [], nextpp.read(pd.DataFrame({"time": [0.0], "mark": "a"}))
+    forecast = samples.constant_rate_model(2).forecast(events, days=10, futures=200, progress=fractions.append)
+    assert forecast.events.groupby("future")["time"].first().nunique() == 200
+    assert fractions == sorted(fractions)
+    assert 0.99 < fractions[-1] <= 1
+
+
+def test_the_forecast_jumps_when_a_mainshock_is_the_last_row(quakes, quake_model):
+    frame = samples.quakes()
+    mainshock = pd.DataFrame({"time": [frame["time"].iloc[-1] + pd.Timedelta(days=1)], "mag": 6.5})
+    counts = [
+        quake_model.forecast(events, days=1, futures=50, max_events=200).windows[0].count.median
+        for events in (quakes, nextpp.read(pd.concat([frame, mainshock])))
+    ]
+    assert counts[1] > 10 * max(counts[0], 1)
+
+
+def test_beyond_the_longest_training_gap_the_backbone_alone_decides(quakes, quake_model):
+    network = quake_model.network
+    history = History(network, quake_model.description.encode(quakes))
+    tail = slice(len(network.grid.knots), None)
+    log_rates = history.outlook(torch.arange(10)).curves.log_rates
+    assert_allclose(log_rates[:, tail], network.head.backbone(history.inputs.sums[:10])[:, tail], atol=1e-6)
+    assert network.grid.tail_knots
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda model, events: model.forecast(events, futures=100_001), "limit of 100,000 futures"),
+        (lambda model, events: model.forecast(events, days=[1, -1]), "above zero"),
+        (lambda model, events: model.forecast(events, at="1999"), "after the first event"),
+        (lambda model, events: model.forecast(events, at="06/07/2020"), "year first"),
+        (lambda model, events: model.attention(nextpp.read(samples.quakes(900)), count=600), "limit of 512 events"),
+        (lambda model, events: model.attention(events, epoch=99), "no snapshot of epoch 99"),
+        (lambda model, events: model.latents(events, sequence="x"), "no sequence 'x'"),
+        (lambda model, events: model.evaluate(events.where(np.arange(len(events)) < 50)), "--split all"),
+    ],
+)
+def test_a_wrong_request_is_refused(quakes, quake_model, call, message):
+    with pytest.raises(NextppError, match=message):
+        call(quake_model, quakes)
+
+
+def test_marks_stay_text_in_every_figure():
+    events = nextpp.read(samples.log(200, names=('<a href="x">link</a>', "b")))
+    model = nextpp.fit(events, epochs=1)
+    for figure in (
+        figures.timeline(events),
+        figures.intensity(model.curve(events), by_mark=True),
+        figures.attention(model.attention(events)),
+        figures.latents(model.latents(events)),
+        figures.futures(model.forecast(events, futures=5)),
+    ):
+        assert "&lt;a href" in str(figure.to_dict())
+        assert "<a href" not in str(figure.to_dict())

@@ -1,0 +1,118 @@
+"""The dashboard in Chromium, served as a user would serve it."""
+
+import sys
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+import nextpp
+from nextpp.runs.library import all_runs
+from tests import samples
+from tests.dashboard import browsing, free_port, serving, wait_until
+from tests.needs import ROOT, shared_data
+
+STREAMLIT = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app" / "main.py")]
+
+
+@pytest.fixture(autouse=True)
+def workers_stopped(home):
+    yield
+    for run in all_runs().values():
+        run.request_stop()
+
+
+def assert_clean_logs(folder):
+    lines = (folder / "server.log").read_text().splitlines()
+    usual = ("server started on 127.0.0.1", "You can now view", "URL: http://127.0.0.1")
+    assert [line for line in lines if line.strip() and not any(words in line for words in usual)] == []
+    assert all(run.log_path.read_text() == "" for run in all_runs().values() if run.log_path.exists())
+
+
+def test_from_a_usgs_catalog_to_sampled_futures(tmp_path):
+    catalog, port = shared_data("catalogs/california_1995-2025.csv"), free_port()
+    with browsing(port) as tab, serving(STREAMLIT, port, tmp_path):
+        tab.open()
+        tab.upload(catalog)
+        tab.sees("45,304")
+        tab.fill("Region: west, east, south, north", "-124.5,-114,32.5,42")
+        tab.sees("40,127")
+        tab.settle()
+        assert 32.5 <= min(tab.chart("map")[0]) < max(tab.chart("map")[0]) <= 42
+
+        tab.go("Train")
+        tab.fill("Epochs", "3")
+        tab.click("Train")
+        tab.sees("Finished after epoch 3")
+        with tab.page.expect_download() as download:
+            tab.click("Download the model")
+        model = nextpp.load(download.value.path())
+        assert str(model.description.source.options.region) == "-124.5,-114,32.5,42"
+        assert tab.chart("validation")[0] == pytest.approx(model.history["validation_log_likelihood"].tolist())
+
+        tab.go("Intensity")
+        rates, magnitudes = tab.chart("intensity")
+        assert max(magnitudes) == 7.1
+        assert max(rates) > 100 * min(rates) > 0
+
+        tab.go("Attention")
+        cross, own = tab.chart("attention")
+        assert len(cross) == len(own) == 32 * 33 // 2
+        assert sum(cross[-32:]) == pytest.approx(1, abs=1e-4)
+        tab.page.get_by_role("slider").press("Home")
+        wait_until(lambda: tab.chart("attention")[0] != cross)
+
+        tab.go("Latent")
+        assert tab.chart("tau")[-1] == pytest.approx(model.history["tau"].tolist())
+        assert len(tab.chart("latents")[0]) == 50
+
+        tab.go("Forecast")
+        tab.fill("Windows, in days", "1, 7")
+        tab.fill("Futures", "100")
+        tab.click("Sample futures")
+        tab.sees("100 futures from 2025-02-16")
+        week = model.forecast(model.read(catalog), days=[1, 7], futures=100).windows[1].count
+        assert tab.chart("fan")[-1][-1] == pytest.approx(week.median, abs=1)
+        assert len(np.concatenate(tab.chart("futures"))) > 8
+        assert tab.outside_requests == []
+    assert_clean_logs(tmp_path)
+
+
+def test_training_outlives_a_reload_and_the_server_and_can_be_stopped_and_resumed(tmp_path):
+    port = free_port()
+    with browsing(port) as tab:
+        with serving(STREAMLIT, port, tmp_path):
+            tab.open("train")
+            tab.choose("Preset", "paper")  # slow enough to be caught at work
+            tab.click("Train")
+            tab.sees("of 150, about")
+            tab.page.reload()
+            tab.sees("of 150, about")
+        [run] = all_runs().values()
+        done = len(run.record.epochs)
+        wait_until(lambda: len(run.record.epochs) > done)
+
+        with serving(STREAMLIT, port, tmp_path):
+            tab.open("train")
+            tab.sees("of 150, about")
+            assert len(tab.chart("validation")[0]) > done
+            tab.click("Stop")
+            tab.sees("Stopped after epoch")
+            tab.click("Resume")
+            tab.sees("of 150, about")
+            tab.click("Stop")
+            tab.sees("Stopped after epoch")
+    assert len(all_runs()) == 1
+    assert_clean_logs(tmp_path)
+
+
+def test_names_from_a_file_stay_text(tmp_path):
+    trap, port = "![x](x.png) <img src=y.png> :red[z] www.invalid **b** $c$", free_port()
+    content = samples.log(50).rename(columns={"mark": trap}).to_csv(index=False).encode()
+    with browsing(port) as tab, serving(STREAMLIT, port, tmp_path):
+        tab.open()
+        tab.upload({"name": f"{trap}.csv", "mimeType": "text/csv", "buffer": content})
+        tab.sees("mark from")
+        main = tab.page.get_by_test_id("stMain")
+        assert main.inner_text().replace("\u2060", "").count(trap) == 2
+        expect(main.locator("img, strong, .katex, a[href*=invalid]")).to_have_count(0)

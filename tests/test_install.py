@@ -1,0 +1,71 @@
+"""The wheel, used outside the checkout, and the privacy of each way to start the dashboard."""
+
+import json
+import subprocess
+import sys
+import tomllib
+import zipfile
+
+import pytest
+
+from tests.dashboard import browsing, free_port, is_listening, serving
+from tests.needs import ROOT
+
+NEXTPP = [sys.executable, "-m", "nextpp"]
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    subprocess.run(
+        [sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, ROOT], check=True, capture_output=True
+    )
+    with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
+        wheel.extractall(folder / "site")
+    return folder / "site"
+
+
+@pytest.fixture
+def installed(site, monkeypatch, tmp_path):
+    monkeypatch.setenv("PYTHONPATH", str(site))
+    monkeypatch.chdir(tmp_path)
+    found = subprocess.check_output([sys.executable, "-c", "import nextpp; print(nextpp.__file__)"], text=True)
+    assert found.startswith(str(site))
+
+
+def test_only_nextpp_lands_in_site_packages(site):
+    assert sorted(path.name.split("-")[0] for path in site.iterdir()) == ["nextpp", "nextpp"]
+    assert "nextpp = nextpp.cli.main:main" in next(site.glob("*/entry_points.txt")).read_text()
+
+
+@pytest.mark.usefixtures("installed")
+def test_every_command_works_from_the_wheel():
+    def answer(command):
+        return json.loads(subprocess.check_output([*NEXTPP, *command.split(), "--json"]))
+
+    assert answer("inspect synthetic-log")["marks"] == 3
+    assert answer("train synthetic-log --out run --epochs 1")["ending"] == "finished"
+    scores = answer("evaluate run synthetic-log")
+    assert scores["log_likelihood"] > scores["baselines"]["poisson"]["log_likelihood"]
+    assert answer("forecast run synthetic-log --days 1 --futures 20")["windows"][0]["count"]["median"] > 0
+
+
+@pytest.mark.usefixtures("installed")
+def test_the_dashboard_trains_from_the_wheel(tmp_path):
+    port = free_port()
+    with browsing(port) as tab, serving([*NEXTPP, "app"], port, tmp_path):
+        tab.open("train")
+        tab.fill("Epochs", "1")
+        tab.click("Train")
+        tab.sees("Finished after epoch 1")
+        tab.go("Intensity")
+        assert min(tab.chart("intensity")[0]) > 0
+        assert not is_listening("127.0.0.2", port), "a server on every interface would answer here too"
+        assert tab.outside_requests == [], "the browser is what sends usage statistics"
+
+
+@pytest.mark.parametrize("folder", [".", "app"])
+def test_each_config_is_private(folder):
+    config = tomllib.loads((ROOT / folder / ".streamlit" / "config.toml").read_text())
+    assert config["server"]["address"] == "127.0.0.1"
+    assert config["browser"]["gatherUsageStats"] is False

@@ -1,0 +1,82 @@
+"""Each page, run without a browser."""
+
+import json
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import nextpp
+from nextpp.runs.datasets import Dataset
+from nextpp.runs.library import all_runs
+from tests import samples
+from tests.needs import ROOT
+
+CHARTS = {"data": 1, "train": 3, "intensity": 1, "attention": 1, "latent": 2}
+
+
+def opened(page=None):
+    app = AppTest.from_file(str(ROOT / "app" / "main.py"), default_timeout=60).run()
+    return visit(app, page) if page else app
+
+
+def visit(app, page):
+    app.switch_page(f"../pages/{page}.py").run()
+    assert not app.exception
+    return app
+
+
+def widget(widgets, label):
+    return next(each for each in widgets if each.label.startswith(label))
+
+
+def store(frame):
+    dataset = Dataset.upload({"events.csv": frame.to_csv(index=False).encode()})
+    dataset.save()
+    return dataset
+
+
+@pytest.mark.parametrize("frame", [samples.quakes(150), samples.cases(12)], ids=["earthquakes", "log"])
+def test_every_page_draws_with_an_uploaded_model(frame, tmp_path):
+    nextpp.fit(store(frame).read(), epochs=1).save(tmp_path / "model")
+    app = opened("train")
+    app.file_uploader[0].upload("model.safetensors", (tmp_path / "model").read_bytes()).run()
+    widget(app.toggle, "Score").set_value(True).run()
+    assert app.dataframe[0].value["Model"].tolist() == ["nextpp", "poisson"]
+
+    for page, count in CHARTS.items():
+        charts = visit(app, page).get("plotly_chart")
+        assert not app.error
+        assert len(charts) >= count
+        assert all(json.loads(chart.proto.spec)["data"] for chart in charts)
+
+    widget(visit(app, "forecast").number_input, "Futures").set_value(20)
+    widget(app.button, "Sample").click().run()
+    assert app.subheader[0].value.startswith("20 futures")
+    assert len(app.get("plotly_chart")) == 2
+    widget(app.number_input, "Seed").set_value(1).run()
+    assert not app.get("plotly_chart"), "a result must not stay beside controls that it does not answer"
+
+
+@pytest.mark.parametrize("page", ["intensity", "attention", "latent", "forecast"])
+def test_without_a_model_a_page_points_to_training(page):
+    assert "needs a model" in opened(page).info[0].value
+
+
+def test_a_file_that_cannot_be_guessed_is_mended_on_the_page():
+    app = opened()
+    app.file_uploader[0].upload("a.csv", b"when,mag\n2020-01-01,3\n2020-01-02,4\n").run()
+    assert "No column looks like a time" in app.error[0].value
+    widget(app.text_input, "Time column").set_value("when")
+    widget(app.button, "Read again").click().run()
+    assert (len(app.error), app.metric[0].value) == (0, "2")
+
+    assert "Too little data" in visit(app, "train").error[0].value
+    assert not all_runs()
+
+
+def test_the_address_chooses_the_data():
+    first, _ = store(samples.log(50)), store(samples.log(100))
+    app = AppTest.from_file(str(ROOT / "app" / "main.py"), default_timeout=60)
+    app.query_params["data"] = first.id
+    assert app.run().metric[0].value == str(len(samples.log(50)))
+    assert opened().metric[0].value == str(len(samples.log(100)))

@@ -1,0 +1,132 @@
+import io
+import json
+
+import pandas as pd
+import pytest
+
+import nextpp
+from nextpp import NextppError
+from tests.needs import shared_data
+from tests.samples import read_text
+
+TIMES = ["2019-07-04T17:33:49.000000Z", "2019-07-16T03:19:53.040000Z"]
+CLEAN = "time,mag\n2019-07-04T17:33:49Z,6.4\n2019-07-16T03:19:53.04Z,7.1\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (CLEAN, {}),
+        (CLEAN.replace("\n", "\r\n"), {"encoding": "utf-8-sig"}),
+        (CLEAN.replace("\n", "\r"), {}),
+        (CLEAN.replace(",", "\t"), {"encoding": "utf-16"}),
+        ("Events, 2019\n# exported\n\n" + CLEAN + "\n,\n# end\n", {}),
+        (" Time ,  MAG \n 2019-07-16 03:19:53.04 , 7.1 \n Time ,  MAG \n 2019-07-04 17:33:49 , 6.4 \n", {}),
+        ("Time;Magnitude;\n04.07.2019 17:33:49;6,4;\n16.07.2019 03:19:53,04;7,1;\n", {}),
+        ('time,mag\n7/4/2019 5:33:49 PM,"6,4"\n7/16/2019 3:19:53.04 AM,"7,1"\n', {}),
+        ("Date,Time (UTC),M\n2019/07/04,17:33:49,6.4\n2019/07/16,03:19:53.04,7.1\n", {}),
+        ("time,mag\n4 Jul 2019 17:33:49,6.4\n16 Jul 2019 03:19:53.04,7.1\n", {}),
+        ("time,mag\n1562261629000,6.4\n1563247193040,7.1\n", {}),
+        ("time mag\n1562261629   6.4\n1563247193.04  7.1\n", {}),
+        ("time,mag\n2019-07-04 10:33:49,6.4\n2019-07-16T12:19:53.04+09:00,7.1\n", {"timezone": "America/Los_Angeles"}),
+        (
+            "when,size\n2019-07-04T17:33:49,6.4\n2019-07-16T03:19:53.04,7.1",
+            {"time_column": "When", "magnitude_column": "size"},
+        ),
+    ],
+)
+def test_a_file_as_people_save_it_reads_as_the_clean_one(text, options):
+    events = read_text(text, **options)
+    summary = events.summary()
+    assert [summary["first_time"], summary["last_time"]] == TIMES
+    assert events.table["magnitude"].tolist() == [6.4, 7.1]
+    assert summary["dropped"] == {}
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("", {}, "empty"),
+        ("time,mag\n", {}, "no events"),
+        ("2019-07-04,6.4\n2019-07-05,7.1\n", {}, "no header"),
+        ("a,b\n1,2\n", {}, "--time-column"),
+        ("time,latitude,longitude,depth,type\n2019-07-04,1,2,3,earthquake\n", {}, "--magnitude-column"),
+        ("start time,end time,mark\n1,2,a\n", {}, "More than one column could be the time"),
+        (CLEAN, {"mark_column": "kind"}, "no column 'kind'.*'time', 'mag'"),
+        ("time,mag\n01/02/2019,3\n03/04/2019,4\n", {}, "line 2.*--date-order"),
+        ("time,mag\n13/02/2019,3\n02/14/2019,4\n01/02/2019,4\n", {}, "--date-order"),
+        ("time,mag\n12:30:00,3\n12:40:00,4\n", {}, "no readable time.*line 2.*--date-column"),
+        ("time,mag\n2019-07-04,6,4\n2019-07-05,7\n2019-07-06,7\n", {}, "Line 2"),
+        ('time,mark\n"1,234",a\n"2,500",b\n', {}, "decimals or thousands"),
+        ("time,mag\n2019-11-03 01:30,3\n", {"timezone": "America/Los_Angeles"}, "clock change"),
+        (CLEAN, {"timezone": "Mars"}, "Unknown time zone"),
+        (CLEAN, {"region": "1,2,3"}, "four numbers"),
+        (CLEAN, {"region": "32,42,-124,-114"}, "west, east, south, north"),
+        (CLEAN, {"region": "1,2,3,4"}, "no latitude"),
+        (CLEAN, {"mc": 8}, "all 2 are below M8"),
+        ("time,mark\n" + "".join(f"{n},m{n}\n" for n in range(1_001)), {}, "limit of 1,000 marks"),
+    ],
+)
+def test_bad_or_ambiguous_input_gets_a_message_that_names_the_cause(text, options, message):
+    with pytest.raises(NextppError, match=message):
+        read_text(text, **options)
+
+
+def test_the_date_order_settles_an_ambiguous_file():
+    days = [read_text("time,mag\n01/02/2019,3\n", date_order=order).summary()["first_time"] for order in ("dmy", "mdy")]
+    assert [day[:10] for day in days] == ["2019-02-01", "2019-01-02"]
+
+
+def test_unreadable_rows_are_reported_by_line_and_the_rest_load():
+    events = read_text(
+        "Title\ntime,mag\n2019-01-01T12:00:60.00,3\n\n2019-01-02,\n2019-01-03,NaN\nsoon,4\n2019-01-04,5\n2019-01-05,5\n"
+    )
+    assert events.summary()["first_time"] == "2019-01-01T12:01:00.000000Z"
+    assert events.report.dropped == {"without a readable time": 1, "without a readable magnitude": 2}
+    assert [notice.split(": ")[1] for notice in events.report.notices] == ["line 7.", "lines 5, 6."]
+
+
+def test_blasts_are_dropped_and_other_types_kept():
+    kinds = ["quarry_blast", "Quarry Blast", "eq", "", "earthquake"]
+    events = read_text("time,mag,type\n" + "".join(f"2019-01-0{n + 1},{n},{kind}\n" for n, kind in enumerate(kinds)))
+    assert events.table["magnitude"].tolist() == [2, 3, 4]
+    assert (events.report.rows_read, events.report.dropped) == (5, {"not earthquakes": 2})
+
+
+@pytest.mark.parametrize("region", ["170,-170,-10,10", "170,190,-10,10"])
+def test_a_region_includes_its_edges_and_may_cross_the_180th_meridian(region):
+    frame = pd.DataFrame({"time": range(5), "mag": range(5), "lon": [170, -170, 185, 0, 180], "lat": [10, 0, 0, 0, 11]})
+    assert nextpp.read(frame, region=region).table["magnitude"].tolist() == [0, 1, 2]
+
+
+def test_a_log_keeps_its_marks_as_text_and_its_own_time_unit():
+    events = read_text("Case ID,t,Activity\n10,5,NA\n2,7.5,007\n10,1,Größe\n2,9,None\n")
+    assert (events.time_unit, events.sequences) == ("time units", ["2", "10"])
+    assert events.table[["time", "mark"]].to_numpy().tolist() == [[7.5, "007"], [9, "None"], [1, "Größe"], [5, "NA"]]
+
+
+def test_a_path_an_open_file_and_a_frame_give_the_same_events(tmp_path):
+    (tmp_path / "a.csv").write_text(CLEAN)
+    frame = pd.read_csv(io.StringIO(CLEAN))
+    typed = frame.assign(time=pd.to_datetime(frame["time"], format="ISO8601").dt.tz_convert("Asia/Tokyo"))
+    for data in (tmp_path / "a.csv", io.StringIO(CLEAN), frame, typed, typed.set_index("time")):
+        pd.testing.assert_frame_equal(nextpp.read(data).table, read_text(CLEAN).table)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "usgs_comcat.csv",
+        "log_helpdesk.csv",
+        "pycsep_ridgecrest.csv",
+        "emsc_export.csv",
+        "fdsn_ingv_pipe.csv",
+        "iscgem.csv",
+        "kaggle_significant.csv",
+    ],
+)
+def test_agency_files_give_their_known_values(name):
+    expected = json.loads(shared_data("formats/expected.json").read_text())[name]
+    summary = nextpp.read(shared_data(f"formats/{name}")).summary()
+    for key in ("rows_read", "first_time", "last_time", "max_magnitude"):
+        assert summary[key] == expected[key]

@@ -1,0 +1,127 @@
+import json
+import time
+
+import numpy as np
+import pytest
+import safetensors.torch
+import torch
+from pandas.testing import assert_frame_equal
+
+import nextpp
+from nextpp import NextppError
+from nextpp.training.model_file import read_tensors
+from tests import samples
+
+
+def test_every_epoch_is_recorded_from_the_untrained_one_on(quakes, quake_model):
+    history = quake_model.history
+    assert history.index.tolist() == quake_model.epochs == [0, 1, 2, 3]
+    weighted = history["likelihood_loss"] + 0.003 * (history["kl_loss"] + history["continuity_loss"])
+    assert history["loss"].tolist() == pytest.approx(weighted.tolist(), abs=1e-5)
+    assert history["loss"].iloc[-1] < history["loss"].iloc[0]
+
+    untrained, trained = (quake_model.attention(quakes, epoch=epoch).cross_attention for epoch in (0, 3))
+    assert np.nanmax(np.abs(untrained - trained)) > 1e-3
+
+
+def test_the_recorded_tau_is_the_mean_over_validation_events(quakes, quake_model):
+    rows = quake_model.description.encode(quakes).scored(1) - 1
+    tau = quake_model.latents(quakes).filter(like="tau_").iloc[rows].mean()
+    assert tau.tolist() == pytest.approx(quake_model.record.best.tau, rel=1e-4)
+
+
+def test_training_stops_early_and_keeps_the_best_weights():
+    events = nextpp.read(samples.log(100))
+    model = nextpp.fit(events, epochs=300, patience=3, one_cycle=False)
+    scores = model.history["validation_log_likelihood"]
+    assert model.record.ending == "early"
+    assert scores.index[-1] == scores.idxmax() + 3
+    assert model.evaluate(events, split="validation").log_likelihood == pytest.approx(scores.max(), abs=1e-6)
+
+
+def test_progress_counts_up_while_the_time_left_runs_down(quakes):
+    seen = []
+    nextpp.fit(quakes, epochs=2, progress=lambda progress: seen.append((progress, time.monotonic())))
+    assert (np.diff([progress.fraction for progress, _ in seen]) > 0).all()
+    assert seen[len(seen) // 2][0].seconds_left > 0
+    assert (seen[-1][0].fraction, str(seen[-1][0])) == (1, "Epoch 2 of 2, about 0 s left")
+
+
+def test_training_leaves_the_callers_random_state_alone(quakes):
+    before = torch.get_rng_state()
+    nextpp.fit(quakes, epochs=1, adjoint=True)
+    assert torch.equal(before, torch.get_rng_state())
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"epoch": 3}, "Unknown setting 'epoch'"),
+        ({"epochs": 0}, "epochs must be from 1"),
+        ({"width": "wide"}, "width is wrong"),
+        ({"solver": "magic"}, "solver is wrong"),
+        ({"preset": "big"}, "Unknown preset"),
+        ({"device": "tpu"}, "Unknown device"),
+    ],
+)
+def test_a_wrong_setting_is_refused_by_name(quakes, settings, message):
+    with pytest.raises(NextppError, match=message):
+        nextpp.fit(quakes, **settings)
+
+
+@pytest.mark.parametrize("preset", ["default", "paper"])
+def test_a_saved_model_loads_whole(tmp_path, preset):
+    events = nextpp.read(samples.quakes(150), region="-119,-117.2,35,37", mc=2.5)
+    model = nextpp.fit(events, preset=preset, epochs=1, window=4)
+    model.save(tmp_path / "model.safetensors")
+    loaded = nextpp.load(tmp_path / "model.safetensors")
+    assert (loaded.settings, loaded.description, loaded.record) == (model.settings, model.description, model.record)
+    # The file is read afresh without the filters, which the model remembers.
+    assert_frame_equal(loaded.evaluate(nextpp.read(samples.quakes(150))).by_event, model.evaluate(events).by_event)
+
+
+def widen(metadata, weights):
+    header = json.loads(metadata["model"])
+    header["settings"]["width"] = 1024
+    metadata["model"] = json.dumps(header)
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda metadata, weights: metadata.pop("format"), "not a NEXTPP model"),
+        (lambda metadata, weights: metadata.update(format_version="2"), "newer format"),
+        (lambda metadata, weights: metadata.update(model="{}"), "damaged"),
+        (lambda metadata, weights: weights["head.rate.bias"].fill_(torch.nan), "damaged"),
+        (widen, "damaged"),
+    ],
+)
+def test_a_foreign_or_damaged_model_file_gets_a_plain_message(quake_model, tmp_path, damage, message):
+    path = tmp_path / "model.safetensors"
+    quake_model.save(path)
+    metadata, weights = read_tensors(path)
+    damage(metadata, weights)
+    safetensors.torch.save_file(weights, path, metadata)
+    with pytest.raises(NextppError, match=message):
+        nextpp.load(path)
+
+
+def test_a_truncated_model_file_gets_a_plain_message(quake_model, tmp_path):
+    path = tmp_path / "model.safetensors"
+    quake_model.save(path)
+    path.write_bytes(path.read_bytes()[:-100])
+    with pytest.raises(NextppError, match="cut short"):
+        nextpp.load(path)
+
+
+def test_a_failed_save_leaves_the_old_file(quake_model, log_model, tmp_path, monkeypatch):
+    def disk_full(_):
+        raise OSError("No space left on device")
+
+    path = tmp_path / "model.safetensors"
+    quake_model.save(path)
+    monkeypatch.setattr("os.fsync", disk_full)
+    with pytest.raises(OSError, match="No space"):
+        log_model.save(path)
+    assert nextpp.load(path).description == quake_model.description
+    assert list(tmp_path.iterdir()) == [path]
