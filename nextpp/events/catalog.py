@@ -121,7 +121,10 @@ class Events:
         if region is not None:
             if not self.located:
                 raise NextppError("These events have no latitude and longitude, so a region cannot be applied.")
-            events = events.drop(~_inside(self.table, region), f"outside the region {region}")
+            events = events.drop(
+                self.table[["latitude", "longitude"]].isna().any(axis=1).to_numpy(), "without a location"
+            )
+            events = events.drop(~_inside(events.table, region), f"outside the region {region}")
         if mc is not None:
             if not self.seismic:
                 raise NextppError("These events have no magnitudes. Leave out --mc, or name a --magnitude-column.")

@@ -63,7 +63,9 @@ def events_from_table(table: pd.DataFrame, source: Source, remembered: Source | 
 
 
 def _read_labels(column: pd.Series) -> pd.Series:
-    text = as_text(column).str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)  # whole numbers saved as floats
+    text = (
+        as_text(column).str.normalize("NFC").str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
+    )  # whole numbers saved as floats
     return text.where(text != "")
 
 

@@ -18,7 +18,7 @@ _MICROSECONDS_IN = {"epoch-seconds": 1e6, "epoch-milliseconds": 1e3, "epoch-micr
 
 
 def as_text(column: pd.Series) -> pd.Series:
-    return column.astype(str).fillna("").str.strip()
+    return column.astype(str).fillna("").str.replace("\xa0", " ").str.strip()
 
 
 def read_numbers(column: pd.Series) -> pd.Series:
@@ -26,7 +26,10 @@ def read_numbers(column: pd.Series) -> pd.Series:
     if column.dtype.kind in "iuf":
         numbers = column.astype(np.float64)
     else:
-        text = as_text(column).str.replace("−", "-")
+        text = as_text(column)
+        if not text.str.isascii().all():
+            text = text.str.normalize("NFKC").str.replace("[−–]", "-", regex=True)
+        text = text.str.replace(r"^\(([\d.,]+)\)$|^([\d.,]+)-$", r"-\1\2", regex=True)  # as accountants write it
         with_comma = text[text.str.contains(r"^[-+]?[\d.,]*,[\d.,]+$")]
         if len(with_comma) and with_comma.str.fullmatch(_THOUSANDS).all():
             if not (text.str.contains(".", regex=False).any() or with_comma.str.count(",").max() > 1):
