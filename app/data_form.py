@@ -1,83 +1,107 @@
-"""The Data page's controls: where the events come from, and how to read and filter them."""
+"""The Data page's controls for how to read and filter the events."""
 
 from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from app import state
+from app import state, text
 from nextpp.events.catalog import Events
-from nextpp.events.options import DATE_ORDERS, TIME_UNITS, ReadOptions
-from nextpp.runs.datasets import Dataset
-from nextpp.sources.examples import EXAMPLES
-
-_COLUMNS = ("time", "date", "magnitude", "mark", "sequence")
+from nextpp.events.filters import applies
+from nextpp.events.options import CHOSEN_ROLES, DATE_ORDERS, NO_COLUMN, TIME_UNITS, ReadOptions
 
 
-def source() -> None:
-    upload, example = st.columns([2, 1])
-    # A new key empties the uploader once its files are stored, so that the next upload replaces them.
-    uploads = st.session_state.setdefault("uploads", 0)
-    files = upload.file_uploader(
-        "A USGS catalog, any event CSV, or a benchmark's train, dev and test files",
-        accept_multiple_files=True,
-        key=f"upload {uploads}",
-    )
-    name = example.selectbox("Or an example", list(EXAMPLES), None, placeholder="Choose one", key=f"example {uploads}")
-    if files or name:
-        state.choose_dataset(Dataset(name) if name else Dataset.upload({file.name: file.getvalue() for file in files}))
-        st.session_state.uploads += 1
-        st.rerun()
-
-
-def options(events: Events | None) -> None:
-    """Without events, the file could not be read, and every control is offered."""
+def change(**options: Any) -> None:
+    """Read the chosen data again with some options changed. A blank field sets none."""
+    typed = {name: (value.strip() if isinstance(value, str) else value) for name, value in options.items()}
     data = state.dataset()
+    given: dict[str, Any] = {name: None if value == "" or value is False else value for name, value in typed.items()}
+    state.choose_dataset(replace(data, options=replace(data.options, **given)))
+    st.rerun()
+
+
+def filters(events: Events | None) -> None:
+    """Offers the filters that these events allow, and any that is set, so that it can be cleared."""
+    current = state.dataset().options
     given: dict[str, Any] = {}
-    with st.form(f"options:{data.id}", border=False):
+
+    def offered(name: str) -> bool:
+        return name in current.filters or (events is not None and applies(name, events.table))
+
+    def words(name: str, label: str, hint: str) -> None:
+        if offered(name):
+            given[name] = st.text_input(label, str(getattr(current, name) or ""), placeholder=hint)
+
+    def number(name: str, label: str, hint: str, step: float) -> None:
+        if offered(name):
+            given[name] = st.number_input(label, value=getattr(current, name), step=step, placeholder=hint)
+
+    if events is None and not current.filters:
+        return
+    with st.form(f"filters:{state.dataset().id}", border=False):
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            if events is None or events.located:
-                hint = "Everywhere. For California: -124.5,-114,32.5,42"
-                given["region"] = st.text_input(
-                    "Region: west, east, south, north", str(data.options.region or ""), placeholder=hint
-                )
-            if events is None or events.seismic:
-                given["mc"] = st.number_input(
-                    "Completeness magnitude",
-                    value=data.options.mc,
-                    step=0.1,
-                    placeholder="Estimated in training",
-                    help="Smaller events are left out. Without one, it is estimated from the training rows.",
-                )
-            applied = bool(given) and st.form_submit_button("Apply")
-        with st.expander("Columns and times", expanded=events is None):
-            given |= _reading(data.options)
-            applied |= st.form_submit_button("Read again")
+            words("region", "Region: west, east, south, north", "Everywhere")
+            words("start", "From", "The first event")
+            words("end", "Until", "The last event")
+            number("mc", "Smallest magnitude", "Estimated", 0.1)
+            applied = st.form_submit_button("Apply")
+        if events is None or events.seismic:
+            with st.expander("More filters"):
+                with st.container(horizontal=True):
+                    words("circle", "Circle: latitude, longitude, km", "Everywhere")
+                    number("min_depth", "Shallowest (km)", "Any", 1.0)
+                    number("max_depth", "Deepest (km)", "Any", 1.0)
+                    number("max_magnitude", "Largest magnitude", "Any", 0.1)
+                with st.container(horizontal=True, vertical_alignment="center"):
+                    given["keep_all_types"] = st.checkbox("Keep blasts and other types", bool(current.keep_all_types))
+                    given["drop_near_duplicates"] = st.checkbox(
+                        "Drop near-duplicates", bool(current.drop_near_duplicates)
+                    )
+                    applied |= st.form_submit_button("Apply these too")
     if applied:
-        typed: dict[str, Any] = {
-            name: (value.strip() or None) if isinstance(value, str) else value for name, value in given.items()
-        }
-        state.choose_dataset(replace(data, options=ReadOptions(**typed)))
-        st.rerun()
+        change(**given)
 
 
-def _reading(current: ReadOptions) -> dict[str, str | None]:
-    given: dict[str, str | None] = {}
-    for column, role in zip(st.columns(len(_COLUMNS)), _COLUMNS, strict=True):
-        name = f"{role}_column"
-        given[name] = column.text_input(f"{role.title()} column", getattr(current, name) or "", placeholder="Guessed")
-    zone, order, unit = st.columns(3)
-    given["timezone"] = zone.text_input("Time zone", current.timezone or "", placeholder="UTC")
-    for column, label, name, choices in (
-        (order, "Date order", "date_order", DATE_ORDERS),
-        (unit, "Time unit", "time_unit", TIME_UNITS),
-    ):
-        listed = [None, *choices]
-        given[name] = column.selectbox(
-            label,
-            listed,
-            listed.index(getattr(current, name)),
-            format_func=lambda choice: choice or "Guessed",
-            placeholder="Guessed",
-        )
+def columns(events: Events | None) -> None:
+    """The file's first rows, and the guess of each column's role. It opens by itself when the file cannot be read."""
+    data = state.dataset()
+    panel = st.expander("Columns and times", events is None, key=f"columns:{data.id}", on_change="rerun")
+    if not panel.open:
+        return
+    with panel:
+        preview = state.preview()
+        if preview is not None:
+            st.dataframe(preview)
+        with st.form(f"reading:{data.id}", border=False):
+            header = [] if preview is None else [name for name in preview.columns if name]
+            given = _roles(data.options, header, events.source.columns if events else {}) | _times(data.options)
+            submitted = st.form_submit_button("Read again")
+        if submitted:
+            with text.mistakes_shown():
+                change(**given)
+
+
+def _roles(current: ReadOptions, header: list[str], guesses: dict[str, str]) -> dict[str, str | None]:
+    given = {}
+    with st.container(horizontal=True):
+        for role in CHOSEN_ROLES if header else ():
+            guess = f"Guess: {guesses[role]}" if role in guesses else "Guess"
+            choices = header if role == "time" else [*header, NO_COLUMN]
+            name = f"{role}_column"
+            given[name] = _choose(f"{role.title()} column", choices, getattr(current, name), guess)
     return given
+
+
+def _times(current: ReadOptions) -> dict[str, str | None]:
+    with st.container(horizontal=True):
+        return {
+            "timezone": st.text_input("Time zone", current.timezone or "", placeholder="UTC, or such as Asia/Tokyo"),
+            "date_order": _choose("Date order", list(DATE_ORDERS), current.date_order, "Guess"),
+            "time_unit": _choose("Unit of numeric times", list(TIME_UNITS), current.time_unit, "Guess"),
+        }
+
+
+def _choose(label: str, choices: list[str], chosen: str | None, guess: str) -> str | None:
+    listed = ["", *choices]
+    index = listed.index(chosen) if chosen in choices else 0
+    return st.selectbox(label, listed, index, format_func=lambda choice: choice or guess)

@@ -13,11 +13,7 @@ def draw() -> None:
     runs, data = all_runs(), state.dataset()
     with st.sidebar:
         st.caption("Data")
-        filters = [
-            f"{name} {value}"
-            for name, value in (("Region", data.options.region), ("From M", data.options.mc))
-            if value is not None
-        ]
+        filters = [f"{name.replace('_', ' ')}: {value}" for name, value in data.options.filters.items()]
         st.text("\n".join([data.name, *filters]))
         if not runs:
             return

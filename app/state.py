@@ -4,12 +4,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import pandas as pd
 import streamlit as st
 
 import nextpp
 from app import navigation
 from nextpp.errors import NextppError
 from nextpp.events.catalog import Events
+from nextpp.events.survey import Survey, inspect
 from nextpp.runs.datasets import Dataset
 from nextpp.runs.folder import Run
 from nextpp.runs.library import all_runs
@@ -73,6 +75,26 @@ def events() -> Events:
 @st.cache_resource(max_entries=4, show_spinner="Reading the events…")
 def _read(identifier: str, _data: Dataset) -> Events:
     return _data.read()
+
+
+def survey() -> Survey:
+    return _survey(dataset().id, events())
+
+
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _survey(identifier: str, _events: Events) -> Survey:
+    return inspect(_events)
+
+
+def preview() -> pd.DataFrame | None:
+    return _preview(dataset().id, dataset())
+
+
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _preview(identifier: str, _data: Dataset) -> pd.DataFrame | None:
+    with suppress(NextppError):  # the page already says why the file cannot be opened
+        return _data.preview()
+    return None
 
 
 def model() -> "Model":

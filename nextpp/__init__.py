@@ -6,10 +6,17 @@ from typing import TYPE_CHECKING, Any
 from nextpp.errors import NextppError
 
 if TYPE_CHECKING:
-    from nextpp.api import Model, fit, load, read, resume
+    from nextpp.api import Model, export, fetch, fit, inspect, load, read, resume
 
 __version__ = "0.1.0"
-__all__ = ["Model", "NextppError", "fit", "load", "read", "resume"]
+__all__ = ["Model", "NextppError", "export", "fetch", "fit", "inspect", "load", "read", "resume"]
+
+_WITHOUT_TORCH = {
+    "read": "sources.reader",
+    "fetch": "sources.reader",
+    "export": "sources.export",
+    "inspect": "events.survey",
+}
 
 
 def __getattr__(name: str) -> Any:
@@ -17,5 +24,5 @@ def __getattr__(name: str) -> Any:
     if name == "figures":
         return import_module("nextpp.figures")
     if name in __all__:
-        return getattr(import_module("nextpp.sources.reader" if name == "read" else "nextpp.api"), name)
+        return getattr(import_module(f"nextpp.{_WITHOUT_TORCH.get(name, 'api')}"), name)
     raise AttributeError(f"module 'nextpp' has no attribute {name!r}")

@@ -18,19 +18,21 @@ from nextpp.events.catalog import Events
 from nextpp.events.description import Description, describe
 from nextpp.events.options import ReadOptions
 from nextpp.events.splits import Periods
+from nextpp.events.survey import inspect
 from nextpp.events.times import Moment, parse_times
 from nextpp.model.devices import choose_device
 from nextpp.model.settings import Settings, choose_settings
 from nextpp.runs.contents import load_run, train_run
 from nextpp.runs.folder import Plan, Run
-from nextpp.sources.reader import Data, read, read_events
+from nextpp.sources.export import export
+from nextpp.sources.reader import Data, fetch, read, read_events
 from nextpp.storage import write_atomically
 from nextpp.training.loop import Trainer
 from nextpp.training.model_file import model_bytes, read_model
 from nextpp.training.record import Progress, Record
 from nextpp.training.trained import Trained
 
-__all__ = ["Model", "fit", "load", "read", "resume"]
+__all__ = ["Model", "export", "fetch", "fit", "inspect", "load", "read", "resume"]
 
 Location = str | os.PathLike[str]
 

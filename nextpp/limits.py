@@ -3,6 +3,8 @@
 from nextpp.errors import NextppError
 
 MAX_UPLOAD_MB = 200
+MAX_FILE_MB = 2_000  # from a path, once unpacked
+MAX_CELLS = 50_000_000
 MAX_EVENTS = 5_000_000
 MAX_MARKS = 1_000
 MAX_FUTURES = 100_000
@@ -10,6 +12,24 @@ MAX_WINDOWS = 20
 MAX_ATTENTION_EVENTS = 512
 
 
+class LimitError(NextppError):
+    """Input past one of the limits."""
+
+
 def check_limit(count: int, limit: int, what: str, advice: str) -> None:
     if count > limit:
-        raise NextppError(f"That is more than the limit of {limit:,} {what}. {advice}")
+        raise LimitError(f"That is more than the limit of {limit:,} {what}. {advice}")
+
+
+def check_events(count: int) -> None:
+    check_limit(count, MAX_EVENTS, "events", "Cut the data to a shorter period.")
+
+
+def check_lines(count: int) -> None:
+    """Refuse a text file before parsing it, allowing for lines that are not events."""
+    check_events(count - 1_000)
+
+
+def check_size(size_bytes: int, limit_mb: int) -> None:
+    advice = "The command line reads larger files." if limit_mb < MAX_FILE_MB else "Cut the data to a shorter period."
+    check_limit(-(-size_bytes // 2**20), limit_mb, "MB, once unpacked", advice)

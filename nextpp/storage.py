@@ -17,6 +17,12 @@ def home() -> Path:
     return Path(os.environ.get("NEXTPP_HOME") or platformdirs.user_data_dir("nextpp")).expanduser().absolute()
 
 
+def bundled(name: str) -> Path:
+    """One of the project's top-level folders, which a wheel carries inside the package."""
+    package = Path(__file__).parent
+    return (package / "_dashboard" if (package / "_dashboard").is_dir() else package.parent) / name
+
+
 def write_atomically(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")

@@ -4,6 +4,8 @@ from hypothesis import settings
 
 import nextpp
 from tests import samples
+from tests.dashboard import free_port
+from tests.fdsn_server import FdsnServer
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -13,7 +15,18 @@ torch.set_num_threads(1)  # the models here are too small to gain from more
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("NEXTPP_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("NEXTPP_USGS_URL", f"http://127.0.0.1:{free_port()}")  # no test may reach the real service
     return tmp_path / "home"
+
+
+@pytest.fixture
+def service(monkeypatch):
+    """An FDSN service on loopback, in place of USGS, with nothing in it yet."""
+    monkeypatch.setattr("nextpp.sources.fdsn.RETRY_SECONDS", (0, 0))
+    with FdsnServer() as server:
+        monkeypatch.setenv("NEXTPP_USGS_URL", server.url)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        yield server
 
 
 @pytest.fixture(scope="session")

@@ -3,6 +3,7 @@
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -35,10 +36,13 @@ def test_from_a_usgs_catalog_to_sampled_futures(tmp_path):
         tab.open()
         tab.upload(catalog)
         tab.sees("45,304")
+        tab.sees("covered throughout is")
         tab.fill("Region: west, east, south, north", "-124.5,-114,32.5,42")
         tab.sees("40,127")
         tab.settle()
-        assert 32.5 <= min(tab.chart("map")[0]) < max(tab.chart("map")[0]) <= 42
+        *outlines, latitudes = tab.chart("map")
+        assert 32.5 <= min(latitudes) < max(latitudes) <= 42
+        assert min(map(len, outlines)) > 100
 
         tab.go("Train")
         tab.fill("Epochs", "3")
@@ -116,3 +120,31 @@ def test_names_from_a_file_stay_text(tmp_path):
         main = tab.page.get_by_test_id("stMain")
         assert main.inner_text().replace("\u2060", "").count(trap) == 2
         expect(main.locator("img, strong, .katex, a[href*=invalid]")).to_have_count(0)
+
+
+def test_a_catalog_is_downloaded_looked_into_and_exported(tmp_path, service):
+    service.events = samples.quakes(2_000).assign(latitude=36.4, longitude=-117.8)
+    service.events["time"] -= pd.Timedelta(days=4_500)
+    expected, port = service.events[service.events["time"].between("2009-08-15T00Z", "2009-11-01T00Z")], free_port()
+    with browsing(port) as tab, serving(STREAMLIT, port, tmp_path):
+        tab.open()
+        tab.page.get_by_role("tab", name="Examples").click()
+        tab.click("Olancha")
+        tab.sees(f"Read {len(expected)} rows")
+        tab.settle()
+        assert tab.chart("frequencies")[0][0] == len(expected)
+        with tab.page.expect_download() as download:
+            tab.click("Export QuakeML")
+        assert nextpp.read(download.value.path()).table["magnitude"].tolist() == expected["mag"].tolist()
+
+        tab.page.get_by_role("tab", name="Download").click()
+        tab.fill("Start (UTC)", "2030")
+        tab.sees("The start must come before the end")
+        tab.fill("Start (UTC)", "2007")
+        tab.sees(f"Read {len(service.events):,} rows")
+        tab.settle()
+        tab.choose("Jump to a large sequence", f"M{service.events['mag'].max():.1f}")
+        wait_until(lambda: len(tab.chart("timeline")[0]) < len(service.events) / 2)
+        assert max(tab.chart("timeline")[0]) == service.events["mag"].max()
+        assert tab.outside_requests == []
+    assert_clean_logs(tmp_path)

@@ -86,7 +86,7 @@ def test_forecast_prints_what_the_library_computes(folder):
     ("arguments", "message"),
     [
         ("inspect nowhere.csv", "no file or folder"),
-        ("inspect a.csv", "--time-column"),
+        ("inspect a.csv --mark-column kind", "no column 'kind'"),
         ("train synthetic-log --out run", "already exists"),
         ("train synthetic-log --out a.csv/run", "Not a directory"),
         ("train synthetic-log --out new --resume", "not a run folder"),

@@ -8,7 +8,7 @@ from scipy import stats
 import nextpp
 from nextpp import NextppError
 from nextpp.events.description import describe
-from nextpp.events.magnitudes import choose_mc, fit_law
+from nextpp.events.magnitudes import fit_law
 from nextpp.events.splits import Periods
 from tests import samples
 from tests.needs import shared_data
@@ -74,21 +74,6 @@ def test_events_that_a_model_cannot_describe_are_refused(quakes, quake_model, lo
         log_model.evaluate(nextpp.read(samples.log(), time_unit="s"))
     with pytest.raises(NextppError, match=r"expects every event from M2\.5"):
         quake_model.forecast(nextpp.read(samples.quakes().query("mag >= 3")))
-
-
-@pytest.mark.parametrize("digits", [1, 2, 9])
-def test_the_b_value_is_recovered_whatever_the_rounding(digits):
-    sample = magnitudes(20_000, b_value=1.2, mc=2.5 - 0.5 * 10**-digits).round(digits)
-    assert fit_law(sample, choose_mc(sample, None)).b_value == pytest.approx(1.2, abs=0.03)
-
-
-def test_a_cut_catalog_keeps_its_events_and_an_incomplete_one_is_cut():
-    assert choose_mc(magnitudes(300), None) == choose_mc(magnitudes(300), 0) == 2.5
-    sample = magnitudes(200_000, mc=0.5)
-    detected = sample[np.random.default_rng(1).random(len(sample)) < stats.norm(1.6, 0.15).cdf(sample)]
-    mc = choose_mc(detected, None)
-    assert 1.8 <= mc <= 2.1
-    assert fit_law(detected[detected >= mc], mc).b_value == pytest.approx(1, abs=0.05)
 
 
 def test_sampled_magnitudes_follow_the_law_up_to_its_maximum():

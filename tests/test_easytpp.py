@@ -71,7 +71,7 @@ def test_a_pickle_cannot_run_code(tmp_path):
     ("name", "content", "message"),
     [
         ("a.pkl", pickle.dumps({"train": []})[:-3], "cut short"),
-        ("a.json", b"{]", "does not hold"),
+        ("a.json", b"{]", "damaged"),
         ("a.json", b'[{"time_since_start": [0, 1], "type_event": [0]}]', "does not hold"),
         ("a.json", b'[{"time_since_start": [0, 1], "type_event": [0, 0.5]}]', "whole number"),
         ("a.json", b'[{"time_since_start": [0], "type_event": [999999999999]}]', "limit of 1,000 marks"),

@@ -1,6 +1,7 @@
 """Each page, run without a browser."""
 
 import json
+import re
 
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -30,7 +31,7 @@ def widget(widgets, label):
 
 
 def store(frame):
-    dataset = Dataset.upload({"events.csv": frame.to_csv(index=False).encode()})
+    dataset = Dataset.upload([("events.csv", frame.to_csv(index=False).encode())])
     dataset.save()
     return dataset
 
@@ -62,16 +63,37 @@ def test_without_a_model_a_page_points_to_training(page):
     assert "needs a model" in opened(page).info[0].value
 
 
-def test_a_file_that_cannot_be_guessed_is_mended_on_the_page():
+def test_an_ambiguous_file_is_asked_about_and_mended_on_the_page():
     app = opened()
-    app.file_uploader[0].upload("a.csv", b"when,mag\n2020-01-01,3\n2020-01-02,4\n").run()
-    assert "No column looks like a time" in app.error[0].value
-    widget(app.text_input, "Time column").set_value("when")
+    content = b"opened,closed,mag\n2020-01-01,2020-02-01,3\n2020-01-02,2020-03-01,4\n"
+    app.file_uploader[0].upload("a.csv", content).run()
+    assert "More than one column could be the time" in app.error[0].value
+    assert app.dataframe[0].value.columns.tolist() == ["opened", "closed", "mag"]
+    widget(app.selectbox, "Time column").set_value("closed")
     widget(app.button, "Read again").click().run()
-    assert (len(app.error), app.metric[0].value) == (0, "2")
+    assert (len(app.error), [metric.value for metric in app.metric[:2]]) == (0, ["2", "29 days"])
 
     assert "Too little data" in visit(app, "train").error[0].value
     assert not all_runs()
+
+
+def test_a_filter_that_leaves_nothing_can_be_undone():
+    store(samples.quakes(100))
+    app = opened()
+    for region, events in (("0,1,0,1", 0), ("", len(samples.quakes(100)))):
+        widget(app.text_input, "Region").set_value(region)
+        widget(app.button, "Apply").click().run()
+        assert (len(app.exception), app.metric[0].value) == (0, str(events))
+
+
+def test_a_logs_page_has_no_seismology_words():
+    store(samples.cases(12))
+    app = opened()
+    shown = " ".join(
+        str(getattr(element, "proto", "")) for element in app.main if not hasattr(element, "children")
+    ).lower()
+    assert "median gap" in shown
+    assert not re.search("magnitude|quake|shock|b-value|complete|catalog|depth", shown)
 
 
 def test_the_address_chooses_the_data():

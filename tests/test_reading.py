@@ -1,12 +1,10 @@
 import io
-import json
 
 import pandas as pd
 import pytest
 
 import nextpp
 from nextpp import NextppError
-from tests.needs import shared_data
 from tests.samples import read_text
 
 TIMES = ["2019-07-04T17:33:49.000000Z", "2019-07-16T03:19:53.040000Z"]
@@ -63,7 +61,6 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(text, options):
         (CLEAN, {"region": "1,2,3"}, "four numbers"),
         (CLEAN, {"region": "32,42,-124,-114"}, "west, east, south, north"),
         (CLEAN, {"region": "1,2,3,4"}, "no latitude"),
-        (CLEAN, {"mc": 8}, "all 2 are below M8"),
         ("time,mark\n" + "".join(f"{n},m{n}\n" for n in range(1_001)), {}, "limit of 1,000 marks"),
     ],
 )
@@ -86,19 +83,6 @@ def test_unreadable_rows_are_reported_by_line_and_the_rest_load():
     assert [notice.split(": ")[1] for notice in events.report.notices] == ["line 7.", "lines 5, 6."]
 
 
-def test_blasts_are_dropped_and_other_types_kept():
-    kinds = ["quarry_blast", "Quarry Blast", "eq", "", "earthquake"]
-    events = read_text("time,mag,type\n" + "".join(f"2019-01-0{n + 1},{n},{kind}\n" for n, kind in enumerate(kinds)))
-    assert events.table["magnitude"].tolist() == [2, 3, 4]
-    assert (events.report.rows_read, events.report.dropped) == (5, {"not earthquakes": 2})
-
-
-@pytest.mark.parametrize("region", ["170,-170,-10,10", "170,190,-10,10"])
-def test_a_region_includes_its_edges_and_may_cross_the_180th_meridian(region):
-    frame = pd.DataFrame({"time": range(5), "mag": range(5), "lon": [170, -170, 185, 0, 180], "lat": [10, 0, 0, 0, 11]})
-    assert nextpp.read(frame, region=region).table["magnitude"].tolist() == [0, 1, 2]
-
-
 def test_a_log_keeps_its_marks_as_text_and_its_own_time_unit():
     events = read_text("Case ID,t,Activity\n10,5,NA\n2,7.5,007\n10,1,Größe\n2,9,None\n")
     assert (events.time_unit, events.sequences) == ("time units", ["2", "10"])
@@ -111,22 +95,3 @@ def test_a_path_an_open_file_and_a_frame_give_the_same_events(tmp_path):
     typed = frame.assign(time=pd.to_datetime(frame["time"], format="ISO8601").dt.tz_convert("Asia/Tokyo"))
     for data in (tmp_path / "a.csv", io.StringIO(CLEAN), frame, typed, typed.set_index("time")):
         pd.testing.assert_frame_equal(nextpp.read(data).table, read_text(CLEAN).table)
-
-
-@pytest.mark.parametrize(
-    "name",
-    [
-        "usgs_comcat.csv",
-        "log_helpdesk.csv",
-        "pycsep_ridgecrest.csv",
-        "emsc_export.csv",
-        "fdsn_ingv_pipe.csv",
-        "iscgem.csv",
-        "kaggle_significant.csv",
-    ],
-)
-def test_agency_files_give_their_known_values(name):
-    expected = json.loads(shared_data("formats/expected.json").read_text())[name]
-    summary = nextpp.read(shared_data(f"formats/{name}")).summary()
-    for key in ("rows_read", "first_time", "last_time", "max_magnitude"):
-        assert summary[key] == expected[key]

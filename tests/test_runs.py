@@ -19,7 +19,7 @@ SETTINGS = {"epochs": 12, "patience": 12}
 @pytest.fixture
 def dataset(monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")  # as in this process, so that sums are added in the same order
-    stored = Dataset.upload({"quakes.csv": samples.quakes().to_csv(index=False).encode()})
+    stored = Dataset.upload([("quakes.csv", samples.quakes().to_csv(index=False).encode())])
     stored.save()
     return stored
 
@@ -75,7 +75,7 @@ def test_a_folder_that_holds_anything_is_never_overwritten(quakes, tmp_path):
 
 
 def test_uploads_follow_their_bytes_and_a_name_never_chooses_a_path(home):
-    first, second = (Dataset.upload({"../../a.csv": f"time,mag\n1,{size}\n".encode()}) for size in (3, 4))
+    first, second = (Dataset.upload([("../../a.csv", f"time,mag\n1,{size}\n".encode())]) for size in (3, 4))
     assert first.id != second.id
     assert [each.read().report.max_magnitude for each in (first, second)] == [3, 4]
     assert {path.parent for path in home.parent.rglob("*") if path.is_file()} == {home / "uploads"}

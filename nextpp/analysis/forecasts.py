@@ -95,7 +95,7 @@ def forecast(network: Network, events: Events, request: Request, progress: Calla
     capped = int(np.isfinite(tally.capped_at).sum())
 
     notices = list(description.remarks_on(known))
-    same_clock = events.dated or events.source.sha256 == description.source.sha256
+    same_clock = events.dated or description.same_data(events)
     if same_clock and description.split.by == "time" and issue < description.split.test_start:
         notices.append("The model was fitted on events after this issue time, so this is not a test of its skill.")
     if issue > events.times[-1] and quiet / unit > network.grid.longest_gap:

@@ -71,6 +71,8 @@ def evaluate(network: Network, events: Events, split: str) -> Evaluation:
         raise NextppError(f"Unknown split {split!r}. Choose from {', '.join(SPLITS)}.")
     description = network.description
     events = description.conform(events)
+    if description.same_data(events) and events.source.options.end is None:
+        events = events.filter(end=description.source.options.end)
     sequences = description.encode(events)
     rows = sequences.scored(None if split == "all" else PARTS.index(split))
     if not len(rows):

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from nextpp.analysis.outcome import Count
-from nextpp.events.catalog import MAGNITUDE_TOLERANCE
 from nextpp.events.description import Description
+from nextpp.events.filters import MAGNITUDE_TOLERANCE
 from nextpp.events.times import Flags, Floats
 from nextpp.model.sampling import Sampler
 

@@ -28,18 +28,6 @@ def show(result: dict[str, Any], as_json: bool, lines: Callable[[], Iterable[str
     notify(result["notices"])
 
 
-def summary_lines(summary: dict[str, Any]) -> list[str]:
-    facts = {
-        "First time": summary["first_time"],
-        "Last time": summary["last_time"],
-        "Largest magnitude": summary["max_magnitude"],
-        "Marks": summary["marks"],
-        "Events kept": f"{summary['events']:,}",
-        "Sequences": f"{summary['sequences']:,}",
-    }
-    return [f"{name:<19}{value}" for name, value in facts.items() if value is not None]
-
-
 def table_lines(table: "pd.DataFrame") -> list[str]:
     return table.to_string(index=False, col_space=11).split("\n")
 
@@ -61,3 +49,9 @@ def progress_line() -> Iterator[Callable[[object], None]]:
     finally:
         if terminal:
             click.echo("\r\x1b[K", err=True, nl=False)
+
+
+@contextmanager
+def percentage(label: str) -> Iterator[Callable[[float], None]]:
+    with progress_line() as update:
+        yield lambda fraction: update(f"{label}: {fraction:.0%}")

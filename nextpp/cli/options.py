@@ -19,7 +19,19 @@ _READING: dict[str, dict[str, Any]] = {
         "metavar": "UNIT",
         "help": "Of numeric times: ms, s, min, h, d, epoch-seconds or epoch-milliseconds.",
     },
-    "mc": {"type": float, "metavar": "M", "help": "The completeness magnitude: smaller events are left out."},
+    "keep_all_types": {"is_flag": True, "default": None, "help": "Keep blasts and other non-earthquakes."},
+    "drop_near_duplicates": {"is_flag": True, "default": None, "help": "Drop rows that may repeat an earthquake."},
+    "start": {"metavar": "T", "help": "Keep the events from this time on."},
+    "end": {"metavar": "T", "help": "Keep the events before this time."},
+    "circle": {"metavar": "LAT,LON,KM", "help": "Keep the events in this circle."},
+    "min_depth": {"type": float, "metavar": "KM"},
+    "max_depth": {"type": float, "metavar": "KM"},
+    "max_magnitude": {"type": float, "metavar": "M"},
+    "mc": {
+        "type": float,
+        "metavar": "M",
+        "help": "The completeness magnitude: smaller events are left out. Default: estimated.",
+    },
     "region": {"metavar": "W,E,S,N", "help": "Keep the events in this box, in degrees."},
 }
 _SPLIT_TIMES = {
@@ -30,6 +42,9 @@ _SPLIT_TIMES = {
 }
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+data = click.argument("data", nargs=-1, required=True)
+overwrite = click.option("--overwrite", is_flag=True, help="Replace FILE if it exists.")
+out_file = click.option("--out", required=True, metavar="FILE", help="QuakeML if it ends in .xml, and otherwise CSV.")
 device = click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", show_default=True)
 
 

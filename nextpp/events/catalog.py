@@ -1,5 +1,7 @@
 """Events as read from a file, with an account of what was left out."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -8,10 +10,9 @@ import numpy as np
 import pandas as pd
 
 from nextpp.errors import NextppError, listing
-from nextpp.events.options import ReadOptions, Region
+from nextpp.events.filters import applies, exclusions
+from nextpp.events.options import ReadOptions
 from nextpp.events.times import Flags, Floats, to_days, to_plain
-
-MAGNITUDE_TOLERANCE = 1e-6  # 2.5 stored as 2.4999999 is still 2.5
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,8 @@ class Events:
     """One or more sequences of marked events.
 
     `table` is ordered by sequence, then time. It has `time` (UTC instants or numbers), `sequence` (categorical), and
-    either `magnitude` or `mark` (categorical). It may have `latitude`, `longitude`, `depth_km`, and `part`, which
-    names the split of a benchmark's row.
+    either `magnitude` or `mark` (categorical). It may have `latitude`, `longitude`, `depth_km`, `id`, `place`,
+    `event_type`, `magnitude_type`, `updated`, `near_duplicate`, and `part`, which names the split of a benchmark's row.
     """
 
     table: pd.DataFrame
@@ -52,11 +53,11 @@ class Events:
     source: Source = field(default_factory=Source)
 
     @classmethod
-    def from_table(cls, table: pd.DataFrame, time_unit: str, source: Source) -> Self:
-        """Order the rows and count them. Tied rows keep their order."""
+    def from_table(cls, table: pd.DataFrame, time_unit: str, source: Source, ties_by: str | None = None) -> Self:
+        """Order the rows and count them. Tied rows keep their order, unless `ties_by` names a column."""
         if "sequence" not in table:
             table = table.assign(sequence=pd.Categorical.from_codes(np.zeros(len(table), np.int8), ["all"]))
-        table = table.sort_values(["sequence", "time"], kind="stable", ignore_index=True)
+        table = table.sort_values(["sequence", "time", *filter(None, [ties_by])], kind="stable", ignore_index=True)
         times = _model_times(table)
         largest = float(table["magnitude"].max()) if "magnitude" in table else None
         return cls(table, time_unit, Report(len(table), float(times.min()), float(times.max()), largest), source)
@@ -77,7 +78,7 @@ class Events:
 
     @property
     def located(self) -> bool:
-        return {"latitude", "longitude"} <= set(self.table) and bool(self.table["latitude"].notna().any())
+        return applies("region", self.table)
 
     @property
     def span(self) -> float:
@@ -105,9 +106,15 @@ class Events:
 
     def drop(self, rows: Flags, reason: str) -> Self:
         """Leave rows out, and count them under `reason`."""
-        if rows.all():
-            raise NextppError(f"No events are left: all {len(self):,} are {reason}. Widen the filter.")
-        return self.where(~rows).noting(dropped={reason: int(rows.sum())})
+        return self.drop_each([(rows, reason)])
+
+    def drop_each(self, exclusions: Iterable[tuple[Flags, str]]) -> Self:
+        """The same for several reasons. A row is counted under the first that applies to it."""
+        keep, dropped = np.ones(len(self), bool), Counter[str]()
+        for rows, reason in exclusions:
+            dropped[reason] += int((keep & rows).sum())
+            keep &= ~rows
+        return self.where(keep).noting(dropped=dropped)
 
     def noting(self, *notices: str, dropped: dict[str, int] | None = None) -> Self:
         counts = self.report.dropped.copy()
@@ -116,23 +123,20 @@ class Events:
                 counts[reason] = counts.get(reason, 0) + count
         return replace(self, report=replace(self.report, dropped=counts, notices=self.report.notices + notices))
 
-    def filter(self, *, mc: float | None = None, region: Region | None = None) -> Self:
-        events = self
-        if region is not None:
-            if not self.located:
-                raise NextppError("These events have no latitude and longitude, so a region cannot be applied.")
-            events = events.drop(
-                self.table[["latitude", "longitude"]].isna().any(axis=1).to_numpy(), "without a location"
-            )
-            events = events.drop(~_inside(events.table, region), f"outside the region {region}")
-        if mc is not None:
-            if not self.seismic:
-                raise NextppError("These events have no magnitudes. Leave out --mc, or name a --magnitude-column.")
-            events = events.drop(events.table["magnitude"].to_numpy() < mc - MAGNITUDE_TOLERANCE, f"below M{mc:g}")
-        return events
+    def filter(self, **filters: Any) -> Self:
+        """Apply any of `start`, `end`, `region`, `circle`, `min_depth`, `max_depth`, `mc` and `max_magnitude`."""
+        options = ReadOptions(**filters)
+        events = self.drop_each(exclusions(self.table, self.times, options))
+        return replace(events, source=replace(self.source, options=options.over(self.source.options)))
+
+    def require_any(self) -> Self:
+        if not len(self):
+            raise NextppError(f"No events are left. {self.account}")
+        return self
 
     def sequence(self, label: str | int | None = None) -> Self:
         """One sequence; by default, the last."""
+        self.require_any()
         label = self.sequences[-1] if label is None else str(label)
         if label not in self.sequences:
             raise NextppError(f"There is no sequence {label!r}. The sequences are {listing(self.sequences)}.")
@@ -150,6 +154,7 @@ class Events:
             "sequences": len(self.sequences),
             "marks": None if self.seismic else len(self.table["mark"].cat.categories),
             "time_unit": self.time_unit,
+            "types": self.table["event_type"].value_counts().to_dict() if "event_type" in self.table else {},
             "columns": self.source.columns,
             "dropped": report.dropped,
             "notices": list(report.notices),
@@ -158,10 +163,3 @@ class Events:
 
 def _model_times(table: pd.DataFrame) -> Floats:
     return to_days(table["time"]) if table["time"].dtype.kind == "M" else table["time"].to_numpy(np.float64)
-
-
-def _inside(table: pd.DataFrame, region: Region) -> Flags:
-    width = region.east - region.west
-    east_of_edge = (table["longitude"] - region.west + 1e-9) % 360  # the same whether longitudes end at 180 or 360
-    along = east_of_edge <= (width if width >= 0 else width + 360) + 2e-9
-    return (along & table["latitude"].between(region.south, region.north)).to_numpy()

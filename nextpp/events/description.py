@@ -7,7 +7,11 @@ import pandas as pd
 
 from nextpp.errors import NextppError, listing
 from nextpp.events.catalog import Events, Source
-from nextpp.events.magnitudes import MagnitudeLaw, choose_mc, fit_law
+from nextpp.events.completeness import choose_mc
+from nextpp.events.coverage import coverage_change
+from nextpp.events.filters import applies
+from nextpp.events.magnitudes import MagnitudeLaw, fit_law
+from nextpp.events.marks import POOL, Vocabulary, choose_marks
 from nextpp.events.sequences import Sequences
 from nextpp.events.splits import PARTS, TRAIN, VALIDATION, Periods, Split, choose_split
 from nextpp.events.ties import coarse_resolution, spread
@@ -15,6 +19,7 @@ from nextpp.events.times import format_duration
 
 FEWEST_TRAINING_EVENTS = 20
 FEWEST_VALIDATION_EVENTS = 3
+_AREAS = {"region", "circle"}
 
 
 @dataclass(frozen=True)
@@ -23,14 +28,17 @@ class Description:
     dated: bool
     time_unit: str
     split: Split
-    marks: tuple[str, ...]
+    vocabulary: Vocabulary
     law: MagnitudeLaw | None  # for earthquakes, whose marks are magnitude classes
-    held_out_marks: tuple[str, ...] = ()  # in the training file, but on none of its training rows
     resolution: float = 0.0  # times are spread over this much; 0 when timestamps are fine enough
     mean_gap: float = 1.0
     mark_counts: tuple[int, ...] = ()
     scored_events: tuple[int, ...] = ()  # in training, validation and test
     notices: tuple[str, ...] = ()
+
+    @property
+    def marks(self) -> tuple[str, ...]:
+        return self.vocabulary.marks
 
     @property
     def observed_shares(self) -> np.ndarray:
@@ -57,9 +65,13 @@ class Description:
 
     def conform(self, events: Events) -> Events:
         """Apply the model's filters, or refuse events that it cannot describe."""
-        self.check_kind(events)
+        self.check_kind(events.require_any())
         if self.law is None:
-            unknown = set(events.table["mark"].unique()) - {*self.marks, *self.held_out_marks}
+            unknown = set(events.table["mark"].unique()) - {
+                *self.marks,
+                *self.vocabulary.pooled,
+                *self.vocabulary.held_out,
+            }
             if unknown:
                 raise NextppError(
                     f"The model does not know the marks {listing(sorted(unknown))}. It knows {listing(self.marks)}. "
@@ -71,20 +83,33 @@ class Description:
                 f"M{events.table['magnitude'].min():g}. Use a catalog that reaches M{self.law.mc:g}, or train a new "
                 "model on this one."
             )
-        return self.filter(events)
+        return self.filter(events).require_any()
 
     def filter(self, events: Events) -> Events:
-        """Cut to the model's completeness and, unless the events were read with one of their own, its region."""
-        keep_region = events.source.options.region is not None or not events.located
-        region = None if keep_region else self.source.options.region
-        return events.filter(mc=self.law.mc if self.law else None, region=region)
+        """Cut to the model's completeness, and apply its filters where the events were not read with their own.
+
+        The training period says nothing about another file, and its end nothing about what may be forecast.
+        """
+        own = events.source.options.filters
+        skipped = {"end", *own, *(_AREAS if _AREAS & set(own) else ()), *(() if self.same_data(events) else ("start",))}
+        remembered = {
+            name: value
+            for name, value in self.source.options.filters.items()
+            if name not in skipped and applies(name, events.table)
+        }
+        return events.filter(**remembered | {"mc": self.law.mc if self.law else None})
+
+    def same_data(self, events: Events) -> bool:
+        return events.source.sha256 == self.source.sha256
 
     def remarks_on(self, events: Events) -> tuple[str, ...]:
         """What a reader of results on these events should know."""
         remarks = []
-        region = events.source.options.region or self.source.options.region
-        if self.law and (events.source.sha256, region) != (self.source.sha256, self.source.options.region):
-            where = f" within {self.source.options.region}" if self.source.options.region else ""
+        area = self.source.options.region or self.source.options.circle
+        if self.law and not (
+            self.same_data(events) and (events.source.options.region or events.source.options.circle or area) == area
+        ):
+            where = f" within {area}" if area else ""
             remarks.append(
                 f"The model was trained on {self.source.name!r}{where}. Its rates hold for that area, and for no "
                 "larger or smaller one."
@@ -101,7 +126,8 @@ class Description:
             marks, excess = self.law.classify(magnitudes), magnitudes - self.law.mc
         else:
             labels = events.table["mark"].cat
-            marks, excess = pd.Index(self.marks).get_indexer(labels.categories)[labels.codes], np.zeros(len(events))
+            names = labels.categories.where(~labels.categories.isin(self.vocabulary.pooled), POOL)
+            marks, excess = pd.Index(self.marks).get_indexer(names)[labels.codes], np.zeros(len(events))
         times = spread(events, self.resolution) if self.resolution else events.times
         ids = events.table["sequence"].cat.codes.to_numpy(np.int64)
         sequences = Sequences(times, marks, excess, ids, self.split.parts(events), np.arange(len(events)))
@@ -110,35 +136,30 @@ class Description:
 
 def describe(events: Events, periods: Periods | None = None) -> Description:
     """Split the events and fit their marks and time scale, or say why there is too little to train on."""
-    split = choose_split(events, periods or Periods())
+    split = choose_split(events.require_any(), periods or Periods())
     training = events.table[split.parts(events) == TRAIN]
     _require(len(training) - 1, FEWEST_TRAINING_EVENTS, TRAIN)
-    notices: list[str] = []
-    law, held_out = None, []
+    law, notices = None, []
     if events.seismic:
-        mc = choose_mc(training["magnitude"].to_numpy(), events.source.options.mc)
+        options = events.source.options
+        mc = choose_mc(training["magnitude"].to_numpy(), options.mc)
         complete = events.filter(mc=mc)
         if len(complete) < len(events):
             notices.append(
                 f"The training rows look complete from M{mc:g}, so {len(events) - len(complete):,} smaller events are "
                 "left out. Set the completeness magnitude (--mc) to choose another cut."
             )
-        events = complete
-        magnitudes = events.table["magnitude"].to_numpy()[split.parts(events) == TRAIN]
+        if change := coverage_change(complete):
+            notices.append(change.notice(events.dated))
+        magnitudes = complete.table["magnitude"].to_numpy()[split.parts(complete) == TRAIN]
         _require(len(magnitudes) - 1, FEWEST_TRAINING_EVENTS, TRAIN)
-        law = fit_law(magnitudes, mc)
-        marks = law.labels
+        law = fit_law(magnitudes, mc, options.max_magnitude)
+        vocabulary = Vocabulary(law.labels)
     else:
-        declared = events.table["mark"].cat.categories
-        marks = tuple(declared if split.by == "file" else declared[declared.isin(training["mark"].unique())])
-        held_out = [mark for mark in declared if mark not in marks]
-        if held_out:
-            notices.append(
-                f"No training event has the marks {listing(held_out)}. Their times are scored, but the model cannot "
-                "predict them. To include them, train on a period or on sequences that have them."
-            )
-    draft = Description(events.source, events.dated, events.time_unit, split, marks, law, tuple(held_out))
-    return _with_time_scale(draft, events, notices)
+        declared = Vocabulary(tuple(events.table["mark"].cat.categories))  # a benchmark's marks are fixed
+        complete, vocabulary = events, declared if split.by == "file" else choose_marks(training["mark"])
+    draft = Description(events.source, events.dated, events.time_unit, split, vocabulary, law)
+    return _with_time_scale(draft, complete, notices + vocabulary.notices)
 
 
 def _with_time_scale(draft: Description, events: Events, notices: list[str]) -> Description:

@@ -1,11 +1,12 @@
-"""The Gutenberg–Richter law: completeness, the b-value, magnitude classes and draws within a class."""
+"""The Gutenberg–Richter law: magnitude classes, and draws within a class."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from nextpp.events.catalog import MAGNITUDE_TOLERANCE
+from nextpp.events.completeness import b_positive, floor_to, rounding_step
+from nextpp.events.filters import MAGNITUDE_TOLERANCE
 from nextpp.events.times import Floats, Ints
 
 _CLASS_WIDTH = 0.5
@@ -48,48 +49,20 @@ class MagnitudeLaw:
         """Magnitudes at the given levels in [0, 1) of each class's law, rounded as the catalog's are."""
         survival = self._survival_at_edges
         magnitudes = self.mc - np.log10(survival[classes] + levels * np.diff(survival)[classes]) / self.b_value
-        return _floor(magnitudes, self.step) if self.step else magnitudes
+        return floor_to(magnitudes, self.step) if self.step else magnitudes
 
 
-def fit_law(magnitudes: Floats, mc: float) -> MagnitudeLaw:
-    """Fit to magnitudes of at least `mc`, with classes half a unit wide as far up as the data fills them."""
+def fit_law(magnitudes: Floats, mc: float, ceiling: float | None = None) -> MagnitudeLaw:
+    """Fit to magnitudes from `mc` up, in time order. Classes are half a unit wide, as far up as the data fills them."""
     step = rounding_step(magnitudes)
-    b_value = estimate_b(magnitudes, mc, step)
+    b_value = _steady_b(magnitudes, step)
     above = _CLASS_WIDTH * (math.ceil((mc + 0.25) / _CLASS_WIDTH) + np.arange(_MOST_CLASSES - 1))
     filled = len(magnitudes) * 10 ** (-b_value * (above - mc)) >= _FEWEST_IN_TOP_CLASS
-    largest = max(8.0, float(magnitudes.max()) + 0.5)
+    largest = max(8.0, float(magnitudes.max()) + 0.5) if ceiling is None else ceiling + max(step, 0.001)
     return MagnitudeLaw((mc, *above[filled & (above < largest)].tolist()), b_value, step, largest)
 
 
-def rounding_step(magnitudes: Floats) -> float:
-    """0.1 or 0.01 when nearly all magnitudes are rounded to it, else 0."""
-    on_grid = (step for step in (0.1, 0.01) if np.mean(np.abs(magnitudes - _floor(magnitudes, step)) < 1e-5) > 0.9)
-    return next(on_grid, 0.0)
-
-
-def estimate_b(magnitudes: Floats, mc: float, step: float) -> float:
-    """Aki–Utsu, b = log10(e) / (mean − (mc − step / 2)), drawn towards 1 when events are few."""
-    excess = float(np.sum(magnitudes - mc + step / 2)) * math.log(10)
-    return (len(magnitudes) + _PRIOR_EVENTS) / (excess + _PRIOR_EVENTS)
-
-
-def estimate_mc(magnitudes: Floats) -> float:
-    """Maximum curvature: 0.2 above the fullest 0.1 bin. A catalog that is already cut keeps all its events."""
-    bins = np.round(_floor(magnitudes, 0.1) * 10).astype(np.int64)
-    counts = np.bincount(bins - bins.min())
-    # The lowest bin may be cut in two, so either of the first two may be the fullest, within counting noise.
-    already_cut = counts[:2].max() >= counts.max() - 2 * math.sqrt(counts.max())
-    return int(bins.min() + (0 if already_cut else counts.argmax() + 2)) / 10
-
-
-def choose_mc(magnitudes: Floats, requested: float | None) -> float:
-    """The user's cut, raised to the lowest magnitude that the catalog can hold; or else the estimate."""
-    if requested is None:
-        return estimate_mc(magnitudes)
-    step = rounding_step(magnitudes)
-    on_grid = -float(_floor(np.array(-requested), step)) if step else requested
-    return max(on_grid, float(_floor(np.array(magnitudes.min()), 0.1)))
-
-
-def _floor(magnitudes: Floats, step: float) -> Floats:
-    return np.round(np.floor((magnitudes + MAGNITUDE_TOLERANCE) / step) * step, 6)
+def _steady_b(magnitudes: Floats, step: float) -> float:
+    """b-positive, drawn towards 1 when events are few."""
+    estimate = b_positive(magnitudes, step)
+    return (estimate.events + _PRIOR_EVENTS) / (estimate.events / estimate.value + _PRIOR_EVENTS) if estimate else 1.0

@@ -1,24 +1,21 @@
 """What a user can say about how to read and filter a file."""
 
 import math
-import re
 import zoneinfo
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
-from typing import NamedTuple, Self
+from typing import Any
 
 from nextpp.errors import NextppError, listing
+from nextpp.events.places import Circle, Region, parse_numbers
 from nextpp.events.times import UNITS_A_DAY
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 TIME_UNITS = (*UNITS_A_DAY, "epoch-seconds", "epoch-milliseconds")
 _SHORT_UNITS = {"ms": "milliseconds", "s": "seconds", "min": "minutes", "h": "hours", "d": "days"}
 NO_COLUMN = "none"
-
-
-def parse_numbers(text: str) -> list[float]:
-    """Numbers as typed in a list, such as `1, 7, 30`. Raises ValueError for anything else."""
-    return [float(part) for part in re.split(r"[,;\s]+", text.replace("−", "-").strip("()[], "))]
+CHOSEN_ROLES = ("time", "date", "magnitude", "mark", "sequence")  # whose columns a user can name
+FILTERS = ("start", "end", "region", "circle", "min_depth", "max_depth", "mc", "max_magnitude")
 
 
 def parse_days(text: str) -> list[float]:
@@ -28,31 +25,16 @@ def parse_days(text: str) -> list[float]:
         raise NextppError(f"Cannot read the forecast windows {text!r}. Give numbers, such as 1,7,30.") from None
 
 
-class Region(NamedTuple):
-    """A box in degrees, edges included. A west edge east of the east edge crosses the 180th meridian."""
+def _finite(value: float) -> float:
+    if not math.isfinite(value):
+        raise NextppError(f"A magnitude or a depth to filter by must be a finite number, not {value}.")
+    return float(value)
 
-    west: float
-    east: float
-    south: float
-    north: float
 
-    @classmethod
-    def parse(cls, value: str | Sequence[float]) -> Self:
-        try:
-            west, east, south, north = parse_numbers(value) if isinstance(value, str) else map(float, value)
-        except ValueError:
-            raise NextppError(
-                f"Cannot read the region {value!r}. Give four numbers, W,E,S,N, such as -124.5,-114,32.5,42."
-            ) from None
-        if not (-180 <= west <= 360 and -180 <= east <= 360 and -90 <= south < north <= 90):
-            raise NextppError(
-                f"{value!r} is not a region. The order is west, east, south, north, with longitudes from -180 to 360, "
-                "latitudes from -90 to 90, and south below north."
-            )
-        return cls(west, east, south, north)
-
-    def __str__(self) -> str:
-        return ",".join(f"{edge:.10g}" for edge in self)
+_PARSERS: dict[str, Callable[[Any], object]] = {
+    **{"start": str, "end": str, "region": Region.parse, "circle": Circle.parse},
+    **dict.fromkeys(("min_depth", "max_depth", "mc", "max_magnitude"), _finite),
+}
 
 
 @dataclass(frozen=True)
@@ -67,12 +49,21 @@ class ReadOptions:
     timezone: str | None = None
     date_order: str | None = None
     time_unit: str | None = None
-    mc: float | None = None
+    keep_all_types: bool | None = None
+    drop_near_duplicates: bool | None = None
+    start: str | None = None
+    end: str | None = None
     region: Region | None = None
+    circle: Circle | None = None
+    min_depth: float | None = None
+    max_depth: float | None = None
+    mc: float | None = None
+    max_magnitude: float | None = None
 
     def __post_init__(self) -> None:
-        if self.region is not None:
-            object.__setattr__(self, "region", Region.parse(self.region))
+        for name, parse in _PARSERS.items():
+            if getattr(self, name) is not None:
+                object.__setattr__(self, name, parse(getattr(self, name)))
         if self.time_unit in _SHORT_UNITS:
             object.__setattr__(self, "time_unit", _SHORT_UNITS[self.time_unit])
         for name, value, choices in (
@@ -81,8 +72,6 @@ class ReadOptions:
         ):
             if value is not None and value not in choices:
                 raise NextppError(f"Unknown {name} {value!r}. Choose from {listing(choices)}.")
-        if self.mc is not None and not math.isfinite(self.mc):
-            raise NextppError("The completeness magnitude (--mc) must be a finite number.")
         if self.timezone is not None:
             try:
                 zoneinfo.ZoneInfo(self.timezone)
@@ -90,6 +79,16 @@ class ReadOptions:
                 raise NextppError(
                     f"Unknown time zone {self.timezone!r}. Use a name such as UTC, Asia/Tokyo or America/Los_Angeles."
                 ) from None
+
+    @property
+    def filters(self) -> dict[str, Any]:
+        """The filters that are set, by name."""
+        return {name: value for name in FILTERS if (value := getattr(self, name)) is not None}
+
+    @property
+    def layout(self) -> "ReadOptions":
+        """These options without the filters."""
+        return replace(self, **dict.fromkeys(FILTERS))
 
     def over(self, defaults: "ReadOptions") -> "ReadOptions":
         """These options, with `defaults` filling the ones not given."""

@@ -1,19 +1,25 @@
 """Plotly figures of the library's results, for notebooks and the dashboard alike."""
 
-from nextpp.figures.catalog import event_map, timeline
+from nextpp.figures.catalog import timeline
 from nextpp.figures.forecasts import fan, futures
 from nextpp.figures.heatmaps import attention
+from nextpp.figures.maps import event_map
 from nextpp.figures.rates import intensity
+from nextpp.figures.surveys import completeness, frequency_magnitude, gaps, mark_counts
 from nextpp.figures.training import latents, losses, tau, validation
 
 __all__ = [
     "attention",
+    "completeness",
     "event_map",
     "fan",
+    "frequency_magnitude",
     "futures",
+    "gaps",
     "intensity",
     "latents",
     "losses",
+    "mark_counts",
     "tau",
     "timeline",
     "validation",

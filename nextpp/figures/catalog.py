@@ -1,7 +1,5 @@
 """The events themselves."""
 
-import math
-
 import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
@@ -28,19 +26,3 @@ def timeline(events: Events) -> go.Figure:
         yaxis2_title="Events so far",
         xaxis2_title=theme.time_title(table["time"], events.time_unit),
     )
-
-
-def event_map(events: Events) -> go.Figure:
-    """Epicentres on plain axes of longitude and latitude, which need no map tiles."""
-    table = events.table.dropna(subset=["latitude", "longitude"])
-    shown = theme.thinned(table)
-    points = theme.event_points(shown).update(
-        x=shown["longitude"].to_numpy(),
-        y=shown["latitude"].to_numpy(),
-        hovertemplate="%{y:.3f}°N, %{x:.3f}°E<extra></extra>",
-    )
-    figure = go.Figure(points)
-    theme.note_thinning(figure, shown, len(table))
-    stretch = 1 / max(math.cos(math.radians(table["latitude"].median())), 0.2)
-    latitude = {"title": "Latitude (°N)", "scaleanchor": "x", "scaleratio": stretch}
-    return theme.styled(figure, 440, xaxis={"title": "Longitude (°E)", "showgrid": True}, yaxis=latitude)

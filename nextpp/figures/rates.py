@@ -33,7 +33,7 @@ def intensity(curve: "Curve", *, log: bool = True, by_mark: bool = False) -> go.
         )
     figure.add_trace(theme.event_points(shown), 2, 1)
     theme.note_thinning(figure, shown, len(curve.events))
-    rate_axis = {"type": "log", "dtick": 1, "tickformat": ",~r"} if log else {"rangemode": "tozero"}
+    rate_axis = theme.LOG_AXIS if log else {"rangemode": "tozero"}
     return theme.styled(
         figure,
         540,

@@ -13,6 +13,7 @@ COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#B
 BLUE, ORANGE, GREEN, _, SKY, RED, _, GREY = COLOURS
 MAGNITUDE_COLOURS = ("#9CC7E4", "#56B4E9", "#009E73", "#E69F00", "#D55E00", "#B0327A")
 HEAT = "Viridis"
+LOG_AXIS = {"type": "log", "dtick": 1, "tickformat": ",~r"}
 MOST_POINTS = 3_000  # more than this draws slowly
 
 _AXIS = {"gridcolor": "rgba(128,128,128,0.18)", "zeroline": False, "automargin": True}

@@ -2,16 +2,20 @@
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
+import pandas as pd
+
 from nextpp.errors import NextppError
 from nextpp.events.catalog import Events
 from nextpp.events.options import ReadOptions
-from nextpp.limits import MAX_UPLOAD_MB, check_limit
-from nextpp.sources.reader import read_events, read_files
+from nextpp.limits import MAX_UPLOAD_MB, check_size
+from nextpp.sources.examples import example
+from nextpp.sources.fdsn import Query, download
+from nextpp.sources.reader import Contents, open_contents, read_contents, read_events
 from nextpp.storage import from_json, home, to_json, write_atomically
 
 
@@ -20,18 +24,21 @@ class Dataset:
     """Uploaded files, or an example when there are none, and how to read them."""
 
     name: str
-    files: dict[str, str] = field(default_factory=dict)  # file name: SHA-256
+    files: tuple[tuple[str, str], ...] = ()  # each file's name and SHA-256
     options: ReadOptions = field(default_factory=ReadOptions)
 
     @classmethod
-    def upload(cls, files: Mapping[str, bytes]) -> Self:
-        digests = {}
-        for name, content in sorted(files.items()):
-            advice = "The command line reads larger files: nextpp train FILE --out RUN"
-            check_limit(-(-len(content) // 2**20), MAX_UPLOAD_MB, "MB for an upload", advice)
-            digests[name] = hashlib.sha256(content).hexdigest()
-            write_atomically(home() / "uploads" / digests[name], content)
-        return cls(", ".join(digests), digests)
+    def upload(cls, files: Sequence[tuple[str, bytes]]) -> Self:
+        check_size(sum(len(content) for _, content in files), MAX_UPLOAD_MB)
+        stored = tuple((name, hashlib.sha256(content).hexdigest()) for name, content in files)
+        for (_, digest), (_, content) in zip(stored, files, strict=True):
+            write_atomically(home() / "uploads" / digest, content)
+        return cls(", ".join(name for name, _ in files), stored)
+
+    @classmethod
+    def download(cls, name: str, query: Query, progress: Callable[[float], None]) -> Self:
+        """Stored as an upload is, so that it stays the same when the service's catalog changes."""
+        return cls.upload([(name, download(query, progress).to_parquet())])
 
     @classmethod
     def find(cls, identifier: str | None) -> Self:
@@ -54,8 +61,17 @@ class Dataset:
     def read(self) -> Events:
         if not self.files:
             return read_events(self.name, self.options)
-        contents = {name: (home() / "uploads" / digest).read_bytes() for name, digest in self.files.items()}
-        return read_files(self.name, contents, self.options)
+        return read_contents(self.name, self._contents(), self.options, limit_mb=MAX_UPLOAD_MB)
+
+    def preview(self) -> pd.DataFrame | None:
+        """The first file's first rows, before any column is given a role."""
+        table = open_contents(self._contents()[:1], MAX_UPLOAD_MB)[0].table if self.files else example(self.name)
+        return (
+            None if table is None else table.loc[:, ~table.columns.duplicated()].head(6).astype(str).rename(columns=str)
+        )
+
+    def _contents(self) -> Contents:
+        return [(name, (home() / "uploads" / digest).read_bytes()) for name, digest in self.files]
 
 
 def _path(identifier: str) -> Path:

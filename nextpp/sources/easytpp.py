@@ -1,8 +1,7 @@
 """EasyTPP's benchmark splits, as JSON, JSON Lines or pickle."""
 
-import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
@@ -14,8 +13,7 @@ from nextpp.errors import NextppError
 from nextpp.events.catalog import Events, Source
 from nextpp.events.splits import PARTS
 from nextpp.events.times import UNNAMED_UNIT
-from nextpp.limits import MAX_EVENTS, MAX_MARKS, check_limit
-from nextpp.sources.unpickling import load_plain
+from nextpp.limits import MAX_MARKS, check_events, check_limit
 
 PICKLE_SUFFIXES = (".pkl", ".pickle")
 SUFFIXES = (".json", ".jsonl", ".ndjson", *PICKLE_SUFFIXES)
@@ -28,18 +26,18 @@ def part_named_by(file_name: str) -> str | None:
     return next((_PART_NAMES[word] for word in words if word in _PART_NAMES), None)
 
 
-def read_splits(files: Mapping[str, bytes], source: Source) -> Events:
+def read_splits(files: Sequence[tuple[str, Any]], source: Source) -> Events:
     """Several files, or one that holds several splits, keep their parts. A single split is split afresh."""
     times, marks, parts, mark_count, total = [], [], [], 0, 0
-    for name, content in files.items():
+    for name, content in files:
         try:
-            for part, declared, sequence in _sequences(_load(name, content), part_named_by(name)):
+            for part, declared, sequence in _sequences(content, part_named_by(name)):
                 sequence_times, sequence_marks = _columns(sequence)
                 times.append(sequence_times)
                 marks.append(sequence_marks)
                 parts.append(part)
                 mark_count, total = max(mark_count, int(declared)), total + max(len(sequence_times), 1)
-                check_limit(total, MAX_EVENTS, "events", "Use fewer sequences.")
+                check_events(total)
         except NextppError:
             raise
         except (KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
@@ -66,18 +64,16 @@ def read_splits(files: Mapping[str, bytes], source: Source) -> Events:
     table["sequence"] = pd.Categorical.from_codes(owner, labels)
     source = replace(source, columns={"time": "time_since_start", "mark": "type_event"})
     events = Events.from_table(table, source.options.time_unit or UNNAMED_UNIT, source)
-    events = events.filter(mc=source.options.mc, region=source.options.region)
     empty = int((lengths == 0).sum())
     return events.noting(f"Sequences with no events were skipped: {empty:,}.") if empty else events
 
 
-def _load(name: str, content: bytes) -> Any:
-    if name.lower().endswith(PICKLE_SUFFIXES):
-        return load_plain(content)
-    try:
-        return json.loads(content)
-    except json.JSONDecodeError:
-        return [json.loads(line) for line in content.splitlines() if line.strip()]
+def holds_sequences(content: Any) -> bool:
+    """Whether loaded JSON has EasyTPP's layout rather than a record for each event."""
+    first = content[0] if isinstance(content, list) and content else content
+    if not isinstance(first, dict):
+        return True
+    return isinstance(first.get("type_event"), list) or any(isinstance(first.get(name), list) for name in _PART_NAMES)
 
 
 def _sequences(content: Any, part: str | None) -> Iterator[tuple[str | None, int, Any]]:

@@ -1,11 +1,13 @@
-"""Examples that need no download: they are simulated afresh, the same every time."""
+"""The examples: simulated ones, the same every time, and real ones that are downloaded from USGS and cached."""
 
 from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
+from nextpp.events.places import Region
 from nextpp.events.simulate import Etas, Hawkes
+from nextpp.sources.fdsn import Query, download
 
 _START = pd.Timestamp("2010-01-01", tz="UTC")
 
@@ -24,4 +26,13 @@ def _alarms() -> pd.DataFrame:
     return pd.DataFrame({"time": times, "mark": names[events["mark"]]})
 
 
-EXAMPLES: dict[str, Callable[[], pd.DataFrame]] = {"synthetic-aftershocks": _aftershocks, "synthetic-log": _alarms}
+_SIMULATED = {"synthetic-aftershocks": _aftershocks, "synthetic-log": _alarms}
+DOWNLOADS = {
+    "olancha-2009": Query("2009-08-15", "2009-11-01", Region(-118, -117.7, 36.3, 36.5), min_magnitude=2.5),
+    "california-since-1995": Query("1995-01-01", None, Region(-124.5, -114, 32.5, 42), min_magnitude=2.5),
+}
+EXAMPLES = (*_SIMULATED, *DOWNLOADS)
+
+
+def example(name: str, progress: Callable[[float], None] | None = None) -> pd.DataFrame:
+    return download(DOWNLOADS[name], progress) if name in DOWNLOADS else _SIMULATED[name]()

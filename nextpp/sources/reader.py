@@ -2,81 +2,137 @@
 
 import hashlib
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import IO, Any, TypeAlias
 
-import charset_normalizer
 import pandas as pd
 
 from nextpp.errors import NextppError, listing
 from nextpp.events.catalog import Events, Source
 from nextpp.events.options import ReadOptions
+from nextpp.events.times import Moment
+from nextpp.limits import MAX_FILE_MB, check_size
 from nextpp.sources import easytpp
-from nextpp.sources.delimited import read_table
-from nextpp.sources.examples import EXAMPLES
-from nextpp.sources.tabular import events_from_table
+from nextpp.sources.bulletins import catalog_table
+from nextpp.sources.examples import EXAMPLES, example
+from nextpp.sources.fdsn import Query, download
+from nextpp.sources.formats import Opened, open_file
+from nextpp.sources.merging import merge, naming
+from nextpp.sources.sheets import numbered
+from nextpp.sources.unpacking import is_clutter, unpack
 
-Data: TypeAlias = str | os.PathLike[str] | IO[bytes] | IO[str] | pd.DataFrame
+Item: TypeAlias = str | os.PathLike[str] | IO[bytes] | IO[str] | pd.DataFrame  # or an ObsPy Catalog
+Data: TypeAlias = Item | Sequence[Item]
+Contents: TypeAlias = list[tuple[str, bytes | pd.DataFrame]]
 
 
 def read(data: Data, **options: Any) -> Events:
-    """Events from a CSV, a benchmark's file or folder, an open file, a DataFrame or an example's name.
+    """Clean events from a file, a folder, an open file, a DataFrame, an ObsPy Catalog or an example's name.
 
-    `options` are the fields of `ReadOptions`, such as `time_column`, `mc` and `region`.
+    A list of these is merged. `options` are the fields of `ReadOptions`, such as `time_column`, `mc` and `region`.
     """
     return read_events(data, ReadOptions(**options))
 
 
-def read_events(data: Data, options: ReadOptions, remembered: Source | None = None) -> Events:
-    """Read and filter. A table with the header of the `remembered` source is read as that one was."""
-    if isinstance(data, pd.DataFrame):
-        return _read_frame(data, "DataFrame", options, remembered)
-    if isinstance(data, str) and data in EXAMPLES and not Path(data).is_file():
-        return _read_frame(EXAMPLES[data](), data, options, remembered)
-    if isinstance(data, str | os.PathLike):
-        path = Path(data).expanduser()
-        return read_files(path.resolve().name, _files_at(path), options, remembered)
-    if not hasattr(data, "read"):
-        raise NextppError(f"Cannot read events from a {type(data).__name__}. Give a path, a file or a DataFrame.")
-    content, name = data.read(), PurePath(str(getattr(data, "name", "file"))).name
-    return read_files(name, {name: content.encode() if isinstance(content, str) else content}, options, remembered)
+def fetch(
+    start: Moment,
+    end: Moment | None = None,
+    *,
+    region: Any = None,
+    circle: Any = None,
+    min_magnitude: float | None = None,
+    provider: str = "USGS",
+    refresh: bool = False,
+    progress: Callable[[float], None] | None = None,
+    **options: Any,
+) -> Events:
+    """Download events from an FDSN service, named or by address, and read them with `options`."""
+    reading = ReadOptions(region=region, circle=circle, **options)
+    table = download(Query(start, end, reading.region, reading.circle, min_magnitude, provider), progress, refresh)
+    return read_contents(provider, [(provider, numbered(table))], replace(reading, circle=None))
 
 
-def read_files(name: str, files: Mapping[str, bytes], options: ReadOptions, remembered: Source | None = None) -> Events:
-    """One table, or the splits of one benchmark, from each file's name and content."""
+def read_events(
+    data: Data, options: ReadOptions, remembered: Source | None = None, progress: Callable[[float], None] | None = None
+) -> Events:
+    """A table with the header of the `remembered` source is read as that one was. `progress` follows a download."""
+    named = [_contents(item, progress) for item in (data if isinstance(data, list | tuple) else [data])]
+    contents = [each for _, group in named for each in group]
+    return read_contents(", ".join(name for name, _ in named), contents, options, remembered)
+
+
+def read_contents(
+    name: str, contents: Contents, options: ReadOptions, remembered: Source | None = None, limit_mb: int = MAX_FILE_MB
+) -> Events:
     digest = hashlib.sha256()
-    for content in files.values():
-        digest.update(content)
-    source = Source(name, digest.hexdigest(), options)
-    if all(file.lower().endswith(easytpp.SUFFIXES) for file in files):
-        return easytpp.read_splits(files, source)
-    if len(files) > 1:
-        raise NextppError("Give one CSV at a time. Only a benchmark's train, dev and test files are read together.")
-    decoded = charset_normalizer.from_bytes(next(iter(files.values()))).best()
-    if decoded is None:
-        raise NextppError(f"{name!r} is not a text file. Unpack it, or export the events as CSV.")
-    return events_from_table(read_table(str(decoded)), source, remembered)
+    for _, content in contents:
+        digest.update(content if isinstance(content, bytes) else _fingerprint(content))
+    source, files = Source(name, digest.hexdigest(), options), open_contents(contents, limit_mb)
+    if all(file.table is None for file in files):
+        events = easytpp.read_splits([(file.name, file.sequences) for file in files], source)
+    else:
+        events = merge(files, source, remembered)
+    return events.filter(**options.filters)
 
 
-def _files_at(path: Path) -> dict[str, bytes]:
+def open_contents(contents: Contents, limit_mb: int) -> list[Opened]:
+    files = []
+    for name, content in contents:
+        if not isinstance(content, bytes):
+            files.append(Opened(name, content))
+            continue
+        members = unpack(name, content, limit_mb)
+        for member, unpacked in members.items():
+            with naming(member, len(contents) * len(members)):
+                files += open_file(member, unpacked)
+    if not files:
+        raise NextppError("There are no files to read here.")
+    return files
+
+
+def _fingerprint(table: pd.DataFrame) -> bytes:
+    hashable = table.set_axis(range(table.shape[1]), axis=1)
+    hashable = hashable.astype(dict.fromkeys(hashable.columns[hashable.dtypes == "object"], str))
+    return pd.util.hash_pandas_object(hashable).to_numpy().tobytes()
+
+
+def _contents(item: Any, progress: Callable[[float], None] | None) -> tuple[str, Contents]:
+    """An item's name, and the name and content of each of its files."""
+    content: bytes | pd.DataFrame
+    if isinstance(item, pd.DataFrame):
+        name, content = "DataFrame", numbered(item)
+    elif isinstance(item, str) and item in EXAMPLES and not Path(item).is_file():
+        name, content = item, numbered(example(item, progress))
+    elif isinstance(item, str | os.PathLike):
+        path = Path(item).expanduser()
+        files = _files_at(path)
+        check_size(sum(file.stat().st_size for file in files), MAX_FILE_MB)
+        return path.resolve().name, [(file.name, file.read_bytes()) for file in files]
+    elif hasattr(item, "read"):
+        name, read_out = PurePath(str(getattr(item, "name", "file"))).name, item.read()
+        content = read_out.encode() if isinstance(read_out, str) else read_out
+    elif type(item).__name__ == "Catalog" and hasattr(item, "events"):
+        name, content = "Catalog", catalog_table(item)
+    else:
+        raise NextppError(f"Cannot read events from a {type(item).__name__}. Give a path, a file or a DataFrame.")
+    return name, [(name, content)]
+
+
+def _files_at(path: Path) -> list[Path]:
+    """A file; or a folder's benchmark splits if it has any, and otherwise all its files."""
     if not path.exists():
         raise NextppError(f"There is no file or folder {str(path)!r}. The examples are {listing(EXAMPLES)}.")
     if not path.is_dir():
-        return {path.name: path.read_bytes()}
+        return [path]
+    files = [file for file in sorted(path.iterdir()) if file.is_file() and not is_clutter(file.name)]
     splits: dict[str, Path] = {}
-    for file in sorted(path.iterdir()):
-        if file.suffix.lower() in easytpp.SUFFIXES and (part := easytpp.part_named_by(file.name)):
+    for file in files:
+        if file.name.lower().removesuffix(".gz").endswith(easytpp.SUFFIXES) and (
+            part := easytpp.part_named_by(file.name)
+        ):
             if part in splits:
                 raise NextppError(f"Both {splits[part].name!r} and {file.name!r} hold the {part} split. Keep one.")
             splits[part] = file
-    if not splits:
-        raise NextppError(f"The folder {path.name!r} has no train, dev or test file in JSON, JSON Lines or pickle.")
-    return {file.name: file.read_bytes() for file in splits.values()}
-
-
-def _read_frame(frame: pd.DataFrame, name: str, options: ReadOptions, remembered: Source | None) -> Events:
-    if isinstance(frame.index, pd.DatetimeIndex) and (frame.index.name or "time") not in frame:
-        frame = frame.reset_index(names=frame.index.name or "time")
-    digest = hashlib.sha256(pd.util.hash_pandas_object(frame, index=False).to_numpy().tobytes()).hexdigest()
-    return events_from_table(frame.set_axis(range(1, len(frame) + 1)), Source(name, digest, options), remembered)
+    return list(splits.values()) or files

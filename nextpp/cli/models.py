@@ -1,0 +1,113 @@
+"""The commands that train and use a model."""
+
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import nextpp
+from nextpp.cli import console
+from nextpp.cli.catalogs import read_data
+from nextpp.cli.options import as_json, data, device, reading, split_times, take_reading
+from nextpp.errors import NextppError
+
+if TYPE_CHECKING:
+    from nextpp.events.catalog import Events
+
+
+@click.command()
+@data
+@click.option("--out", required=True, type=click.Path(path_type=Path), metavar="RUN", help="A new folder for the run.")
+@click.option("--preset", type=click.Choice(["default", "paper"]), default="default", show_default=True)
+@click.option("--seed", type=int, help="Default: 0.")
+@click.option("--epochs", type=int, help="The most to train. Default: from the size of the data.")
+@click.option("--learning-rate", type=float, help="Default: the preset's.")
+@click.option("--layers", type=int, help="Of self-attention. Default: the preset's.")
+@click.option("--adjoint", is_flag=True, default=None, help="Backpropagate through the ODE by the adjoint method.")
+@click.option("--resume", is_flag=True, help="Continue the run in --out, with its own settings.")
+@device
+@split_times
+@reading
+@as_json
+def train(data: tuple[str, ...], out: Path, resume: bool, as_json: bool, **options: Any) -> None:
+    """Train a model on DATA."""
+    from nextpp.runs.folder import Run
+
+    given = take_reading(options)
+    events = read_data(data, vars(Run(out).plan.description.source.options) if resume else given)
+    console.notify(events.report.notices)
+    with console.progress_line() as show, warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        try:
+            model = (
+                nextpp.resume(events, out, progress=show)
+                if resume
+                else nextpp.fit(events, out=out, progress=show, **options)
+            )
+        except KeyboardInterrupt:
+            raise NextppError("Interrupted. The best model so far is kept; add --resume to carry on.") from None
+    record, description = model.record, model.description
+    if record.ending == "diverged":
+        raise NextppError(record.message)
+    result = {
+        "run": str(out),
+        "epochs": record.epochs[-1].epoch,
+        "best_epoch": record.best.epoch,
+        "validation_log_likelihood": record.best.validation_log_likelihood,
+        "seconds": record.epochs[-1].seconds,
+        "ending": record.ending,
+        "notices": description.notices,
+    }
+    console.show(result, as_json, lambda: [description.outline, record.message, f"The run is in {out}"])
+
+
+@click.command()
+@click.argument("model")
+@data
+@click.option("--split", type=click.Choice(["test", "validation", "train", "all"]), default="test", show_default=True)
+@device
+@reading
+@as_json
+def evaluate(model: str, data: tuple[str, ...], split: str, device: str, as_json: bool, **options: Any) -> None:
+    """Score MODEL on DATA, beside a Poisson process."""
+    loaded, events = _load(model, data, device, options)
+    evaluation = loaded.evaluate(events, split=split)
+    console.show(
+        evaluation.to_dict(), as_json, lambda: [evaluation.title, "", *console.table_lines(evaluation.table())]
+    )
+
+
+@click.command()
+@click.argument("model")
+@data
+@click.option("--at", metavar="T", help="The issue time. Default: just after the last event.")
+@click.option("--days", metavar="1,7,30", help="The windows, in days, or in the file's unit if that is not known.")
+@click.option("--futures", type=int, default=1_000, show_default=True)
+@click.option("--seed", type=int, default=0, show_default=True)
+@click.option("--sequence", metavar="NAME", help="The one to continue. Default: the last.")
+@click.option("--method", type=click.Choice(["inversion", "thinning"]), default="inversion", show_default=True)
+@click.option("--max-events", type=int, default=20_000, show_default=True, help="The cap on one future.")
+@device
+@reading
+@as_json
+def forecast(model: str, data: tuple[str, ...], days: str | None, device: str, as_json: bool, **options: Any) -> None:
+    """Sample futures of DATA from MODEL."""
+    from nextpp.events.options import parse_days
+
+    loaded, events = _load(model, data, device, take_reading(options))
+    with console.percentage("Sampling futures") as progress:
+        result = loaded.forecast(
+            events,
+            days=None if days is None else parse_days(days),
+            progress=progress,
+            **options,
+        )
+    title = result.title + (f", in sequence {result.sequence!r}" if len(events.sequences) > 1 else "")
+    console.show(result.to_dict(), as_json, lambda: [title, "", *console.table_lines(result.table())])
+
+
+def _load(model: str, data: tuple[str, ...], device: str, options: dict[str, Any]) -> tuple["nextpp.Model", "Events"]:
+    loaded = nextpp.load(model, device=device)
+    events = read_data(data, options, loaded.description.source)
+    console.notify(events.report.notices)
+    return loaded, events

@@ -1,0 +1,117 @@
+"""Writing events as CSV or QuakeML."""
+
+import io
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from lxml import etree
+
+from nextpp.errors import NextppError
+from nextpp.events.catalog import Events
+from nextpp.storage import write_atomically
+
+_CSV_NAMES = {
+    **{name: name for name in ("time", "mark", "latitude", "longitude")},
+    **{"depth_km": "depth", "magnitude": "mag", "magnitude_type": "magType", "id": "id", "updated": "updated"},
+    **{
+        "place": "place",
+        "event_type": "type",
+        "sequence": "sequence",
+        "part": "split",
+        "near_duplicate": "nearDuplicate",
+    },
+}
+_BED = "http://quakeml.org/xmlns/bed/1.2"
+
+
+def export(events: Events, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+    """Write QuakeML if the name ends in .xml, .qml or .quakeml, and otherwise CSV."""
+    target = check_target(path, overwrite)
+    as_quakeml = target.suffix.lower() in (".xml", ".qml", ".quakeml")
+    write_atomically(target, quakeml_bytes(events) if as_quakeml else csv_bytes(events))
+
+
+def check_target(path: str | os.PathLike[str], overwrite: bool) -> Path:
+    target = Path(path).expanduser()
+    if target.exists() and not overwrite:
+        raise NextppError(f"{str(target)!r} already exists. Choose another name, or pass --overwrite.")
+    return target
+
+
+def csv_bytes(events: Events) -> bytes:
+    """With USGS's column names. Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    table = events.table[[role for role in _CSV_NAMES if role in events.table]]
+    if "sequence" not in events.source.columns and len(events.sequences) == 1:
+        table = table.drop(columns="sequence")
+    written = {}
+    for role, column in table.items():
+        if column.dtype.kind == "M":
+            column = _iso(column)
+        elif column.dtype.kind not in "fb":
+            text = column.astype(str).fillna("")
+            column = text.mask(text.str.match(r"[-=+@\t\r]") & ~text.str.fullmatch(r"-\d+(?:\.\d+)?"), "'" + text)
+        written[_CSV_NAMES[role]] = column
+    return pd.DataFrame(written).to_csv(index=False, lineterminator="\n").encode("utf-8-sig")
+
+
+def _iso(instants: pd.Series) -> pd.Series:
+    text = np.datetime_as_string(instants.dt.tz_localize(None).to_numpy(), unit="us", timezone="UTC")
+    return pd.Series(text, instants.index).where(instants.notna(), "")
+
+
+def can_write_quakeml(events: Events) -> bool:
+    return events.seismic and events.dated and events.located
+
+
+def quakeml_bytes(events: Events) -> bytes:
+    if not can_write_quakeml(events):
+        raise NextppError("QuakeML needs dates, coordinates and magnitudes. Export these events as CSV.")
+    from obspy.core.event.header import EventType
+
+    text = events.table.reindex(columns=["id", "place", "magnitude_type", "event_type"]).astype(object).fillna("")
+    kinds = text["event_type"].str.lower().str.replace("_", " ").replace("eq", "earthquake")
+    rows = events.table.reindex(columns=["latitude", "longitude", "depth_km", "magnitude"]).assign(
+        **text.assign(event_type=kinds.where(kinds.isin(list(EventType)), "")), time=_iso(events.table["time"])
+    )
+    output = io.BytesIO()
+    with etree.xmlfile(output, encoding="utf-8") as file:
+        file.write_declaration()
+        root = "{http://quakeml.org/xmlns/quakeml/1.2}quakeml"
+        with (
+            file.element(root, nsmap={None: _BED, "q": root[1:].split("}")[0]}),
+            file.element(f"{{{_BED}}}eventParameters", publicID="smi:local/catalog"),
+        ):
+            for number, row in enumerate(rows.itertuples(), 1):
+                file.write("\n", _event(number, row))
+    return output.getvalue()
+
+
+def _event(number: int, row: Any) -> Any:
+    """Written without a namespace, so that it takes on the document's default one."""
+
+    def add(parent: Any, path: str, value: object) -> None:
+        if value != "" and not pd.isna(value):
+            for tag in path.split("/"):
+                parent = etree.SubElement(parent, tag)
+            parent.text = re.sub(r"[\x00-\x1f]", " ", str(value))
+
+    name = re.sub(r"[^\w.-]", "_", row.id, flags=re.ASCII) or f"event{number}"
+    origin_id, magnitude_id = f"smi:local/origin/{number}", f"smi:local/magnitude/{number}"
+    event = etree.Element("event", publicID=f"smi:local/event/{number}/{name}")
+    add(event, "preferredOriginID", origin_id)
+    add(event, "preferredMagnitudeID", magnitude_id)
+    add(event, "type", row.event_type)
+    add(event, "description/text", row.place)
+    origin = etree.SubElement(event, "origin", publicID=origin_id)
+    add(origin, "time/value", row.time)
+    add(origin, "latitude/value", row.latitude)
+    add(origin, "longitude/value", row.longitude - 360 * (row.longitude > 180))
+    add(origin, "depth/value", round(row.depth_km * 1_000, 6))
+    magnitude = etree.SubElement(event, "magnitude", publicID=magnitude_id)
+    add(magnitude, "mag/value", row.magnitude)
+    add(magnitude, "type", row.magnitude_type[:32])
+    return event

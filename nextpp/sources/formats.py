@@ -1,0 +1,66 @@
+"""Telling a file's format from its content."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import charset_normalizer
+import pandas as pd
+
+from nextpp.errors import NextppError
+from nextpp.limits import LimitError
+from nextpp.sources import easytpp
+from nextpp.sources.bulletins import read_bulletin
+from nextpp.sources.delimited import read_delimited
+from nextpp.sources.quakeml import read_quakeml, root_name
+from nextpp.sources.records import load_json, records_table
+from nextpp.sources.sheets import read_parquet, read_workbook
+from nextpp.sources.unpickling import load_plain
+
+
+@dataclass(frozen=True, eq=False)
+class Opened:
+    """What a file holds: a table with a row for each event, or a benchmark's sequences."""
+
+    name: str
+    table: pd.DataFrame | None = None
+    sequences: Any = None
+    text_content: bytes | None = None  # of a file taken for delimited text, which may yet prove to be a bulletin
+
+
+def open_file(name: str, content: bytes) -> list[Opened]:
+    if name.lower().endswith(easytpp.PICKLE_SUFFIXES):
+        return [Opened(name, sequences=load_plain(content) or [])]
+    if content.startswith(b"PAR1"):
+        return [Opened(name, read_parquet(content))]
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        sheets = read_workbook(content)
+        return [Opened(f"{name}, {sheet}" if len(sheets) > 1 else name, table) for sheet, table in sheets.items()]
+    root = root_name(content)
+    if root in ("quakeml", "eventparameters"):
+        return [Opened(name, read_quakeml(content))]
+    if root == "html" and b"<pre" not in content[:100_000].lower():  # some agencies wrap a plain table in a page
+        raise NextppError("This is a web page, not a table. Download the data itself.")
+    if root not in (None, "pre", "html"):
+        return [as_bulletin(name, content, NextppError("This XML is not a catalog. Export QuakeML or CSV."))]
+
+    decoded = charset_normalizer.from_bytes(content).best()
+    if decoded is None:
+        raise NextppError("This is not a text file, a spreadsheet or Parquet. Export the events as CSV.")
+    text = str(decoded)
+    if "".join(text[:200].split()).startswith(("{", "[{", "[[", "[]")):
+        loaded = load_json(text)
+        return [
+            Opened(name, sequences=loaded) if easytpp.holds_sequences(loaded) else Opened(name, records_table(loaded))
+        ]
+    try:
+        return [Opened(name, read_delimited(text), text_content=content)]
+    except NextppError as refusal:
+        return [as_bulletin(name, content, refusal)]
+
+
+def as_bulletin(name: str, content: bytes | None, refusal: NextppError) -> Opened:
+    """The last resort, as ObsPy is slow to load. If it does not know the format either, the refusal stands."""
+    table = read_bulletin(content) if content and not isinstance(refusal, LimitError) else None
+    if table is None:
+        raise refusal
+    return Opened(name, table)

@@ -1,0 +1,78 @@
+"""Finding the table among the rows of a text file or a sheet: its header, and the rows that are data."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import pandas as pd
+
+from nextpp.errors import NextppError
+from nextpp.sources.names import known_roles
+
+ROWS_TO_SNIFF = 300
+Row = Sequence[str]
+
+_DATE_OR_CLOCK = re.compile(r"\d+[-/.]\d+[-/.]\d+|\d:\d\d")
+_NUMBER = re.compile(r"[-+]?[\d.,]+")
+
+
+def usual_width(rows: Sequence[Row]) -> int:
+    """The commonest number of fields, among rows that have a digit and are not comments if there are any."""
+    filled = [row for row in rows if any(row)]
+    data = [row for row in filled if not row[0].startswith("#") and re.search(r"\d", "".join(row))]
+    widths = Counter(map(len, data or filled))
+    return max(widths, key=lambda width: (widths[width], width), default=0)
+
+
+def find_header(rows: Sequence[Row], width: int) -> tuple[tuple[int, int, bool], int] | None:
+    """The best row of names, as a score and a position: the one that names most roles, then the fullest."""
+    scored: list[tuple[tuple[int, int, bool], int]] = []
+    for position, row in enumerate(rows):
+        names = [name for name in header_names(row) if name]
+        dated = any(_DATE_OR_CLOCK.search(name) for name in names)
+        numbers = sum(bool(_NUMBER.fullmatch(name)) for name in names)
+        comment = bool(row) and row[0].lstrip().startswith(("#", "%", "//"))
+        if len(row) >= width and len(names) > 2 and (dated or numbers > len(names) / 2) and scored and not comment:
+            if max(scored)[0][0] > 1:
+                break  # the data has begun
+        elif (
+            names
+            and not dated
+            and numbers < len(names) / 2
+            and (known_roles(names) > 1 or len(names) >= max(min(2, width), width / 2))
+        ):
+            scored.append(((known_roles(names), min(len(names), width), not comment), -position))
+    return (max(scored)[0], -max(scored)[1]) if scored else None
+
+
+def header_names(row: Row) -> list[str]:
+    return [" ".join(name.split()).lstrip("#%/ ") for name in row]
+
+
+def no_header() -> NextppError:
+    return NextppError("The file has no header. Add a first line that names the columns, such as: time,mark")
+
+
+def name_columns(cells: pd.DataFrame, header: Row) -> pd.DataFrame:
+    """`cells` are the rows below the header. Blank rows, notes and repeats of the header are not data."""
+    names = header_names(header)
+    first = cells[0].str.strip()
+    suspects = cells[~first.str.match(r"[-+]?\d")]
+    if len(suspects):
+        text = suspects.apply(lambda column: column.str.strip())
+        lone = (text.iloc[:, 1:] == "").all(axis=1) & ((len(names) > 1) | (text[0] == ""))
+        # A row may begin with a ticket such as #1234, but a comment has a space or a letter after its sign.
+        comment = text[0].str.match(r"(?:#+|%|//)(?:\s|$)|#+[^\d\s]") & ~text.iloc[:, 1:].apply(_has_time).any(axis=1)
+        repeated = (text.iloc[:, : len(header)] == [name.strip() for name in header][: text.shape[1]]).all(axis=1)
+        cells = cells.drop(suspects.index[lone | comment | repeated])
+    for extra in cells.columns[len(names) :]:
+        if (filled := cells[extra].str.strip() != "").any():
+            raise NextppError(
+                f"{str(cells.index.name).title()} {filled.idxmax()} has more fields than the header has names. "
+                "Name every column, and put double quotes around any value that contains the separator."
+            )
+    return cells.reindex(columns=range(len(names)), fill_value="").set_axis(names, axis=1)
+
+
+def _has_time(column: pd.Series) -> pd.Series:
+    return column.str.fullmatch(r"\d+[-/.]\d+[-/.]\d+.*|[-+]?\d+[.,]?\d*")

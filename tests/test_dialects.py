@@ -1,0 +1,125 @@
+"""Generated catalogs, written in every dialect and read back."""
+
+import csv
+import io
+from datetime import datetime, timedelta
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.samples import read_text
+
+EVENT = st.tuples(
+    st.datetimes(datetime(1975, 1, 1), datetime(2060, 1, 1)).map(
+        lambda time: time.replace(microsecond=time.microsecond // 1_000 * 1_000)
+    ),
+    st.integers(-10, 950).map(lambda hundredths: hundredths / 100),
+    st.integers(-89_000, 89_000).map(lambda thousandths: thousandths / 1_000),
+    st.integers(-179_000, 179_000).map(lambda thousandths: thousandths / 1_000),
+    st.sampled_from(["Anza", "5 km N of Coso, CA", 'the "Geysers"', "a;b|c #1", "Zürich"]),
+)
+DECISIVE = (datetime(1999, 12, 31, 23, 59, 58, 250_000), 4.25, 1.5, -2.5, "Anza")  # settles the order of day and month
+TIMES = {
+    "iso": (["time"], lambda t: [f"{t:%Y-%m-%dT%H:%M:%S.%f}Z"]),
+    "offset": (["Origin Time"], lambda t: [f"{t + timedelta(hours=5.5):%Y-%m-%d %H:%M:%S.%f}+05:30"]),
+    "named zone": (["Time (JST)"], lambda t: [f"{t + timedelta(hours=9):%Y/%m/%d %H:%M:%S.%f}"]),
+    "day first": (["datetime"], lambda t: [f"{t:%d.%m.%Y %H:%M:%S.%f}"]),
+    "month first": (["timestamp"], lambda t: [f"{t.month}/{t.day}/{t.year} {t:%I:%M:%S.%f %p}"]),
+    "worded": (["when"], lambda t: [f"{t:%d %b %Y %H:%M:%S.%f} UTC"]),
+    "two columns": (["Date", "Time UTC"], lambda t: [f"{t:%d/%m/%Y}", f"{t:%H:%M:%S.%f}"]),
+    "unknown names": (["päivä", "kello"], lambda t: [f"{t:%Y-%m-%d}", f"{t:%H:%M:%S.%f}"]),
+    "compact": (["yyyymmdd", "hhmmss"], lambda t: [f"{t:%Y%m%d}", f"{t:%H%M%S.%f}"]),
+    "six columns": (
+        ["YYYY", "MM", "DD", "HH", "MM", "SS"],
+        lambda t: [*map(str, t.timetuple()[:5]), t.second + t.microsecond / 1e6],
+    ),
+    "epoch": (["time"], lambda t: [str((t - datetime(1970, 1, 1)) // timedelta(milliseconds=1))]),
+}
+
+
+@settings(max_examples=250)
+@given(
+    events=st.lists(EVENT, max_size=6, unique_by=lambda event: event[0]),
+    layout=st.sampled_from(list(TIMES)),
+    separator=st.sampled_from(",;\t|"),
+    decimal=st.sampled_from(".,"),
+    case=st.sampled_from([str, str.upper, str.lower]),
+    padding=st.sampled_from(["", " "]),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    newline=st.sampled_from(["\n", "\r\n", "\r"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    above=st.sampled_from([[], [["Events, by time and magnitude"], []], [["# made on 2020-01-01"], ["#"]]]),
+    below=st.sampled_from([[], [[]], [[], ["End of report"]]]),
+    repeat_header=st.booleans(),
+)
+def test_a_catalog_survives_any_dialect(
+    events, layout, separator, decimal, case, padding, quoting, newline, encoding, above, below, repeat_header
+):
+    events, (names, write_time) = [*events, DECISIVE], TIMES[layout]
+    header = [case(name) for name in (*names, "Magnitude", "Latitude", "Longitude", "Place")]
+    rows = [[*write_time(time), *rest] for time, *rest in events]
+    rows = [[f"{cell:.6f}".replace(".", decimal) if isinstance(cell, float) else cell for cell in row] for row in rows]
+    table = [header, *rows[:1], *[header] * repeat_header, *rows[1:]]
+    writer = csv.writer(text := io.StringIO(), delimiter=separator, quoting=quoting, lineterminator=newline)
+    writer.writerows([*above, *([f"{padding}{cell}{padding}" for cell in row] for row in table), *below])
+
+    read = read_text(text.getvalue(), encoding)
+    assert read.report.dropped == {}
+    read.table["time"] = read.table["time"].dt.tz_localize(None)
+    assert list(read.table[["time", "magnitude", "latitude", "longitude", "place"]].itertuples(False, None)) == sorted(
+        events
+    )
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "expected"),
+    [
+        ("time,mag", "2016-12-31 23:59:60.5,3", "2017-01-01T00:00:00.5"),
+        ("time,mag", "2019-07-06 24:00:00,3", "2019-07-07T00:00:00"),
+        ("time,mag", "2019-07-06 12:00:00 UTC+9,3", "2019-07-06T03:00:00"),
+        ("time,mag", "2019-07-05 20:19:53 PDT,3", "2019-07-06T03:19:53"),
+        ("time,mag", "2019年7月6日 3:19:53,3", "2019-07-06T03:19:53"),
+        ("time,mag", '"Sat, 06 Jul 2019 03:19:53 +0200",3', "2019-07-06T01:19:53"),
+        ("time,mag", "06-Jul-19 03:19,3", "2019-07-06T03:19:00"),
+        ("time,mag", "20190706031953,3", "2019-07-06T03:19:53"),
+        ("time,mag", "856-12-22,7.9", "0856-12-22T00:00:00"),
+        ("time,mag", "18/10/1356 22:00,6.6", "1356-10-18T22:00:00"),
+        ("Time (local),Time (UTC),mag", "2019-07-05 20:19,2019-07-06 03:19,3", "2019-07-06T03:19:00"),
+        ("decimal_year,mag", "2020.5,3", "2020-07-02T00:00:00"),
+        ("year,month,day,hour,min,sec,mag", "1356,10,18,22,,,6.6", "1356-10-18T22:00:00"),
+        ("year,month,day,hour,min,sec,mag", "2016,12,31,23,59,60,3", "2017-01-01T00:00:00"),
+        ("year,month,day,time,mag", "2019,Jul,6,03:19:53,3", "2019-07-06T03:19:53"),
+        ("date,hour,minute,mag", "2019-07-06,3,19,3", "2019-07-06T03:19:00"),
+        ("time   mag  place", "2019-07-06 03:19:53  3  Searles Valley", "2019-07-06T03:19:53"),
+    ],
+)
+def test_times_as_catalogs_write_them(header, row, expected):
+    assert read_text(f"{header}\n{row}\n").table["time"][0].tz_localize(None) == datetime.fromisoformat(expected)
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("lat,lon,depth,mag", "35°30′N,117°15′00″W,12 km,M4.5"),
+        ("Lat (°N),Lon (°W),Depth (m),ML", "35.5,117.25,12000,4.5"),
+        ("latitud,longitud,profundidad,magnitud", "35.5 N,117.25 W,12,4.5 Ml"),
+        ("lat,lon,depth,mb,Ms,Mw", "35.5,−117.25,12,4.1,,4.5"),
+    ],
+)
+def test_places_and_sizes_as_catalogs_write_them(header, row):
+    table = read_text(f"time,{header}\n2019-07-06,{row}\n").table
+    assert table.loc[0, ["latitude", "longitude", "depth_km", "magnitude"]].tolist() == [35.5, -117.25, 12, 4.5]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "marks"),
+    [
+        ("cp1252", ["Größe geändert", "Prüfung läuft", "Störung behoben"]),
+        ("cp1251", ["Заявка открыта", "Проверка данных", "Заявка закрыта"]),
+        ("shift_jis", ["受付を開始しました", "内容を確認しています", "対応が完了しました"]),
+    ],
+)
+def test_older_encodings(encoding, marks):
+    text = "time,mark\n" + "".join(f"{row},{marks[row % 3]}\n" for row in range(30))
+    assert read_text(text, encoding).table["mark"].tolist() == marks * 10
