@@ -23,7 +23,9 @@ def new_run() -> None:
         )
         epochs = st.number_input("Epochs", 1, 10_000, None, placeholder="Automatic", **remembered("epochs"))
         seed = st.number_input("Seed", 0, 2**32 - 1, 0, **remembered("seed"))
-        device = st.selectbox("Device", ["auto", "cpu", "cuda"], **remembered("device"))
+        device = st.selectbox(
+            "Device", ["auto", "cpu"], help="`auto` takes a CUDA GPU when there is one.", **remembered("device")
+        )
     with st.expander("Split times"), st.container(horizontal=True):
         hint = "Such as 2006-01-01" if events.dated else "A number"
         periods = Periods(

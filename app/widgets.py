@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -12,6 +12,9 @@ from app import state
 from nextpp.events.catalog import Events
 from nextpp.events.landmarks import largest_events, shortly_after, start_around
 from nextpp.events.times import to_plain
+
+if TYPE_CHECKING:
+    from nextpp.api import Model
 
 _MOST_LISTED = 2_000
 
@@ -57,9 +60,9 @@ def choose_issue_time(events: Events) -> str | float | None:
     landmarks = {
         f"{'An hour' if events.dated else 'Just'} after {name}": row for name, row in largest_events(events).items()
     }
-    choice = st.selectbox("Issue time", ["After the last event", "A time", *landmarks], **remembered("issue"))
+    choice = st.selectbox("Issue time", ["The end of the data", "A time", *landmarks], **remembered("issue"))
     if choice == "A time":
-        last = str(to_plain(events.times[-1], events.dated))
+        last = str(to_plain(events.last_known, events.dated))
         return st.text_input("Time (UTC)" if events.dated else "Time", last, **remembered("issue time"))
     return shortly_after(events, landmarks[choice]) if choice in landmarks else None
 
@@ -82,3 +85,12 @@ def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
         yield update
     finally:
         place.empty()
+
+
+def note_if_untrained(model: "Model") -> None:
+    if model.record.best.epoch == 0:
+        st.warning(
+            "No epoch scored better than the untrained network, so that is the one kept. Its attention and latent "
+            "state are random, and explain nothing.",
+            icon=":material/warning:",
+        )

@@ -137,7 +137,7 @@ class Model:
         max_events: int = 20_000,
         progress: Callable[[float], None] | None = None,
     ) -> Forecast:
-        """Sample futures from the events before `at`; by default, from just after the last event."""
+        """Sample futures from the events before `at`; by default, from just after the file's last row."""
         request = forecasts.Request(at, days, futures, seed, sequence, method, max_events)
         return forecasts.forecast(self.network, events, request, progress)
 
@@ -165,20 +165,23 @@ def fit(
     description = describe(events, Periods(train_start, val_start, test_start, test_end))
     if out is not None:
         run = Run.create(Path(out).expanduser(), Plan(chosen, description, device))
-        return resume(events, run.path, progress=progress)
+        return resume(events, run.path, device=device, progress=progress)
     trainer = Trainer(description.encode(description.conform(events)), description, chosen, hardware)
     for _ in trainer.train(progress):
         pass
     return _finish(trainer.trained, device)
 
 
-def resume(events: Events, run: Location, *, progress: Callable[[Progress], None] | None = None) -> Model:
+def resume(
+    events: Events, run: Location, *, device: str = "auto", progress: Callable[[Progress], None] | None = None
+) -> Model:
     """Continue a stopped or interrupted run from its last whole epoch, with its own settings."""
     folder = Run(Path(run).expanduser())
-    device = folder.plan.device
+    if folder.record.ending not in (None, "stopped"):
+        raise NextppError(f"This run has already ended. {folder.record.message} To train longer, start a new run.")
     with folder.claimed():
         folder.stop_path.unlink(missing_ok=True)
-        train_run(folder, events, progress)
+        train_run(folder, events, device, progress)
     return _finish(load_run(folder), device)
 
 

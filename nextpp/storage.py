@@ -2,19 +2,16 @@
 
 import os
 import uuid
-from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
-
-import platformdirs
-from pydantic import TypeAdapter
-
-T = TypeVar("T")
 
 
 def home() -> Path:
-    """The folder for uploads and the dashboard's runs."""
-    return Path(os.environ.get("NEXTPP_HOME") or platformdirs.user_data_dir("nextpp")).expanduser().absolute()
+    """The folder for uploads and the dashboard's runs, and for cached downloads."""
+    if chosen := os.environ.get("NEXTPP_HOME"):
+        return Path(chosen).expanduser().absolute()
+    import platformdirs  # training needs no home, and runs on machines that lack this
+
+    return platformdirs.user_data_path("nextpp")
 
 
 def bundled(name: str) -> Path:
@@ -34,18 +31,3 @@ def write_atomically(path: Path, content: bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
-
-
-@cache
-def _adapter(kind: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
-
-
-def to_json(record: object) -> bytes:
-    """A dataclass as JSON."""
-    return _adapter(type(record)).dump_json(record)  # type: ignore[arg-type]
-
-
-def from_json(kind: type[T], text: str | bytes) -> T:
-    """The dataclass that `to_json` wrote. Raises ValueError if a field is missing or has another type."""
-    return _adapter(kind).validate_json(text)  # type: ignore[arg-type]

@@ -3,12 +3,13 @@
 import streamlit as st
 
 from app import state
-from app.widgets import chart, choose_window, remembered
+from app.widgets import chart, choose_window, note_if_untrained, remembered
 from nextpp import figures
 from nextpp.events.times import format_duration
 
 st.title("Attention")
 model, events = state.model_and_events()
+note_if_untrained(model)
 settings, best = model.settings, model.record.best.epoch
 with st.container(horizontal=True):
     window = choose_window(events, "attention", [16, 32, 64, 128], usual=32)
@@ -20,7 +21,7 @@ with st.container(horizontal=True):
 
 epoch = best
 if len(model.epochs) > 1:
-    names = {0: "0 (untrained)", best: f"{best} (kept)"}
+    names = {best: f"{best} (kept)", 0: "0 (untrained)"}
     epoch = st.select_slider(
         "After epoch", model.epochs, best, format_func=lambda number: names.get(number, str(number))
     )

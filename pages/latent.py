@@ -3,11 +3,12 @@
 import streamlit as st
 
 from app import state
-from app.widgets import chart, choose_window, remembered
+from app.widgets import chart, choose_window, note_if_untrained, remembered
 from nextpp import figures
 
 st.title("Latent")
 model, events = state.model_and_events()
+note_if_untrained(model)
 st.subheader("τ over training", anchor=False)
 chart(
     figures.tau(model.history),

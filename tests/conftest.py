@@ -4,8 +4,8 @@ from hypothesis import settings
 
 import nextpp
 from tests import samples
-from tests.dashboard import free_port
 from tests.fdsn_server import FdsnServer
+from tests.needs import free_port
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")

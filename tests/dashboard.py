@@ -26,12 +26,6 @@ def wait_until(condition, seconds=90):
         time.sleep(0.05)
 
 
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
 def is_listening(address, port):
     with socket.socket() as probe:
         return probe.connect_ex((address, port)) == 0

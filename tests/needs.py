@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 from pathlib import Path
 
 import pytest
@@ -22,3 +23,9 @@ def shared_data(name):
 
 def chromium():
     return shutil.which("chromium") or shutil.which("chromium-browser") or _missing("needs chromium on PATH")
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]

@@ -107,6 +107,7 @@ def test_beyond_the_longest_training_gap_the_backbone_alone_decides(quakes, quak
         (lambda model, events: model.forecast(events, at="06/07/2020"), "year first"),
         (lambda model, events: model.attention(nextpp.read(samples.quakes(900)), count=600), "limit of 512 events"),
         (lambda model, events: model.attention(events, epoch=99), "no snapshot of epoch 99"),
+        (lambda model, events: model.evaluate(events.table), "Read the data first"),
         (lambda model, events: model.latents(events, sequence="x"), "no sequence 'x'"),
         (lambda model, events: model.evaluate(events.where(np.arange(len(events)) < 50)), "--split all"),
     ],
@@ -114,6 +115,17 @@ def test_beyond_the_longest_training_gap_the_backbone_alone_decides(quakes, quak
 def test_a_wrong_request_is_refused(quakes, quake_model, call, message):
     with pytest.raises(NextppError, match=message):
         call(quake_model, quakes)
+
+
+def test_results_that_could_mislead_say_so(log_model):
+    other = log_model.evaluate(nextpp.read(samples.log(seed=1)))
+    assert f"only {other.events} of its" in other.notices[0]
+
+    events = nextpp.read(samples.cases(12))
+    model = nextpp.fit(events, epochs=1)
+    parts = events.table.assign(part=model.description.split.parts(events)).groupby("part")["sequence"].first()
+    notices = [model.forecast(events, sequence=name, at=12, futures=5).notices for name in parts]
+    assert ["not a test of its skill" in " ".join(each) for each in notices] == [True, True, False]
 
 
 def test_marks_stay_text_in_every_figure():
@@ -128,3 +140,13 @@ def test_marks_stay_text_in_every_figure():
     ):
         assert "&lt;a href" in str(figure.to_dict())
         assert "<a href" not in str(figure.to_dict())
+
+
+def test_the_default_issue_time_is_the_files_end_however_it_is_filtered(quakes, quake_model):
+    last = samples.quakes().iloc[-1]
+    elsewhere = "-119,-117,35,36" if last["latitude"] > 36 else "-119,-117,36,37"
+    times = [
+        quake_model.forecast(events, days=1, futures=5).to_dict()["issue_time"]
+        for events in (quakes, quakes.filter(region=elsewhere), quakes.filter(end="2021-01-01"))
+    ]
+    assert [pd.Timestamp(time) for time in times] == [last["time"], last["time"], pd.Timestamp("2021", tz="UTC")]

@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 import nextpp
 from nextpp.runs.library import all_runs
 from tests import samples
-from tests.dashboard import browsing, free_port, serving, wait_until
-from tests.needs import ROOT, shared_data
+from tests.dashboard import browsing, serving, wait_until
+from tests.needs import ROOT, free_port, shared_data
 
 STREAMLIT = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app" / "main.py")]
 
@@ -76,7 +76,7 @@ def test_from_a_usgs_catalog_to_sampled_futures(tmp_path):
         tab.click("Sample futures")
         tab.sees("100 futures from 2025-02-16")
         week = model.forecast(model.read(catalog), days=[1, 7], futures=100).windows[1].count
-        assert tab.chart("fan")[-1][-1] == pytest.approx(week.median, abs=1)
+        assert tab.chart("fan")[-1][-1] == week.median
         assert len(np.concatenate(tab.chart("futures"))) > 8
         assert tab.outside_requests == []
     assert_clean_logs(tmp_path)

@@ -90,6 +90,8 @@ def test_forecast_prints_what_the_library_computes(folder):
         ("train synthetic-log --out run", "already exists"),
         ("train synthetic-log --out a.csv/run", "Not a directory"),
         ("train synthetic-log --out new --resume", "not a run folder"),
+        ("train a.csv --out run --resume", "already ended"),
+        ("train a.csv --out run --resume --epochs 9", "Leave out --epochs"),
         ("train synthetic-log --out hot --learning-rate 10", "diverged"),
         ("evaluate a.csv a.csv", "not a NEXTPP model"),
         ("evaluate . a.csv", "holds no model"),

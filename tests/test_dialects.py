@@ -3,11 +3,13 @@
 import csv
 import io
 from datetime import datetime, timedelta
+from unittest import mock
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from nextpp import NextppError
 from tests.samples import read_text
 
 EVENT = st.tuples(
@@ -52,9 +54,10 @@ TIMES = {
     above=st.sampled_from([[], [["Events, by time and magnitude"], []], [["# made on 2020-01-01"], ["#"]]]),
     below=st.sampled_from([[], [[]], [[], ["End of report"]]]),
     repeat_header=st.booleans(),
+    as_large=st.booleans(),
 )
 def test_a_catalog_survives_any_dialect(
-    events, layout, separator, decimal, case, padding, quoting, newline, encoding, above, below, repeat_header
+    events, layout, separator, decimal, case, padding, quoting, newline, encoding, above, below, repeat_header, as_large
 ):
     events, (names, write_time) = [*events, DECISIVE], TIMES[layout]
     header = [case(name) for name in (*names, "Magnitude", "Latitude", "Longitude", "Place")]
@@ -64,7 +67,8 @@ def test_a_catalog_survives_any_dialect(
     writer = csv.writer(text := io.StringIO(), delimiter=separator, quoting=quoting, lineterminator=newline)
     writer.writerows([*above, *([f"{padding}{cell}{padding}" for cell in row] for row in table), *below])
 
-    read = read_text(text.getvalue(), encoding)
+    with mock.patch("nextpp.sources.delimited.LARGE_BYTES", 0 if as_large else 10**9):
+        read = read_text(text.getvalue(), encoding)
     assert read.report.dropped == {}
     read.table["time"] = read.table["time"].dt.tz_localize(None)
     assert list(read.table[["time", "magnitude", "latitude", "longitude", "place"]].itertuples(False, None)) == sorted(
@@ -123,3 +127,23 @@ def test_places_and_sizes_as_catalogs_write_them(header, row):
 def test_older_encodings(encoding, marks):
     text = "time,mark\n" + "".join(f"{row},{marks[row % 3]}\n" for row in range(30))
     assert read_text(text, encoding).table["mark"].tolist() == marks * 10
+
+
+@pytest.mark.parametrize(
+    ("last_rows", "encoding", "marks"),
+    [
+        ("9,late\n,\n10,\n11,x", "utf-8", ["late", "x"]),
+        ('9,"two\nlines"\n10,\n\n', "utf-8", ["two lines"]),
+        ("9,Größe geändert\n9.5,Prüfung läuft\n10,\n", "cp1252", ["Größe geändert", "Prüfung läuft"]),
+    ],
+)
+def test_a_large_file_is_read_as_a_small_one_whatever_comes_at_its_end(last_rows, encoding, marks):
+    events = read_text("Title\ntime,mark\n" + "1.5,early\n" * 40_000 + last_rows, encoding)
+    assert events.table["mark"].tolist()[40_000:] == marks
+    assert events.report.notices == ("Left out for want of a readable mark: line 40005.",)
+
+
+@pytest.mark.parametrize("rows", [3, 40_000])
+def test_a_stray_quote_never_swallows_rows(rows):
+    with pytest.raises(NextppError, match=f"Line {rows + 2} opens a quotation"):
+        read_text("time,mark\n" + "1.5,early\n" * rows + '2,"open\n3,b\n4,c\n')

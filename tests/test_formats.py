@@ -202,6 +202,12 @@ def test_overlapping_files_of_different_formats_merge_without_repeats(tmp_path):
         assert events.report.dropped == {"repeated in another file": 5}
 
 
+def test_an_event_that_two_files_give_with_one_id_is_kept_once():
+    named = FRAME.assign(id=FRAME.index)
+    events = nextpp.read([named[:20], named[15:]])
+    assert (len(events), events.report.dropped) == (len(FRAME), {"replaced by a later row with the same id": 5})
+
+
 @pytest.mark.parametrize("name", ["out.csv", "out.xml"])
 def test_an_export_reads_back_the_same_and_keeps_close_times_apart(tmp_path, name):
     events = samples.read_text(

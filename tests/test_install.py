@@ -8,8 +8,8 @@ import zipfile
 
 import pytest
 
-from tests.dashboard import browsing, free_port, is_listening, serving
-from tests.needs import ROOT
+from tests.dashboard import browsing, is_listening, serving
+from tests.needs import ROOT, free_port
 
 NEXTPP = [sys.executable, "-m", "nextpp"]
 

@@ -11,6 +11,7 @@ from pandas.testing import assert_frame_equal
 from scipy import integrate, stats
 
 import nextpp
+from nextpp import figures
 from nextpp.events.description import describe
 from nextpp.events.splits import Periods
 from nextpp.events.times import to_days
@@ -129,7 +130,7 @@ def test_5_every_statistic_and_the_untrained_network_come_from_training_rows_alo
     other.loc[CUT + 1 :, ["time", "mag"]] = frame.loc[CUT + 1 : CUT + 49, ["time", "mag"]].assign(mag=2.5)
     first, second = (nextpp.fit(nextpp.read(each), epochs=2, device="cpu", **periods) for each in (frame, other))
 
-    for name in ("law", "marks", "mean_gap", "mark_counts", "resolution"):
+    for name in ("law", "marks", "mean_gap", "mark_counts", "ticks"):
         assert getattr(first.description, name) == getattr(second.description, name)
     assert first.network.grid == second.network.grid
     assert_allclose(first.history["loss"], second.history["loss"], atol=1e-6)
@@ -175,7 +176,34 @@ def test_7_coarse_timestamps_score_no_better_than_the_true_process(tick, per_day
 def test_7_whole_days_without_ties_are_spread_too():
     days = np.random.default_rng(0).geometric(0.6, 500).cumsum()
     events = nextpp.read(pd.DataFrame({"time": samples.dated(days), "mark": "a"}))
-    assert describe(events).resolution == 1
+    assert describe(events).ticks.resolution == 1
+
+
+@pytest.mark.parametrize(
+    ("per_day", "stamp"),
+    [
+        (0.15, lambda days: samples.dated(days).tz_localize(None).to_period("M").to_timestamp()),
+        (5.0, lambda days: samples.dated(np.where(np.arange(len(days)) % 5 < 2, np.floor(days), days)).floor("s")),
+        (2.0, lambda days: (np.floor(days) / 365.25).round(4)),
+    ],
+    ids=["months", "some bare dates", "rounded years"],
+)
+def test_7_uneven_and_mixed_ticks_do_not_inflate_scores(per_day, stamp):
+    days = np.random.default_rng(0).exponential(1 / per_day, 3_000).cumsum()
+    events = nextpp.read(pd.DataFrame({"time": stamp(days), "mark": "a"}))
+    scores = nextpp.fit(events, epochs=4).evaluate(events)
+    assert scores.time_log_likelihood == pytest.approx(scores.baselines["poisson"].time_log_likelihood, abs=0.03)
+
+
+def test_1_a_forecast_within_a_coarse_tick_is_issued_from_the_ticks_end():
+    events = nextpp.read(samples.quakes().assign(time=lambda frame: frame["time"].dt.floor("D")))
+    model, day = nextpp.fit(events, epochs=1), events.table["time"][CUT]
+    within, after = (
+        model.forecast(events, at=day + pd.Timedelta(hours=hours), days=3, futures=30) for hours in (1, 24)
+    )
+    assert within.issue_time == after.issue_time
+    assert_frame_equal(within.fan, after.fan)
+    assert ["is moved" in " ".join(each.notices) for each in (within, after)] == [True, False]
 
 
 def test_7_a_times_draw_depends_on_that_event_alone():
@@ -228,3 +256,4 @@ def test_9_capped_futures_are_counted_and_their_quantiles_are_lower_bounds():
     assert day.lower_bounds == ()
     assert (ten_days.median, ten_days.high, ten_days.lower_bounds) == (20, 25, ("high",))
     assert forecast.table()["95% range"].iloc[-1].endswith("to ≥25")
+    assert "lower bounds" in figures.fan(forecast).layout.shapes[0].label.text

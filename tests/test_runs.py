@@ -8,7 +8,7 @@ from nextpp.events.description import describe
 from nextpp.model.settings import choose_settings
 from nextpp.runs.datasets import Dataset
 from nextpp.runs.folder import Plan, Run
-from nextpp.runs.library import all_runs, import_model
+from nextpp.runs.library import all_runs, import_model, start_training
 from nextpp.runs.worker import launch
 from tests import samples
 from tests.dashboard import wait_until
@@ -87,3 +87,14 @@ def test_a_bad_model_upload_leaves_no_run():
     with pytest.raises(NextppError, match="not a NEXTPP model"):
         import_model(b"time,mag\n")
     assert all_runs() == {}
+
+
+def test_a_double_click_starts_one_run_and_a_damaged_folder_hides_no_other(dataset, monkeypatch):
+    monkeypatch.setattr("nextpp.runs.library.launch", lambda run: None)
+    description = describe(dataset.read())
+    first, again, other = (
+        start_training(dataset, description, choose_settings(seed=seed), "cpu") for seed in (0, 0, 1)
+    )
+    assert first.path == again.path != other.path
+    (other.path / "run.json").write_text("{}")
+    assert list(all_runs()) == [first.path.name]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from nextpp.analysis.tally import Tally, summarise
 from nextpp.errors import NextppError
 from nextpp.events.catalog import Events
 from nextpp.events.description import Description
+from nextpp.events.splits import TRAIN, VALIDATION
 from nextpp.events.times import UNITS_A_DAY, Floats, Moment, format_duration, format_time, parse_time, to_axis
 from nextpp.limits import MAX_FUTURES, MAX_WINDOWS, check_limit
 from nextpp.model.network import History, Network
@@ -49,15 +50,13 @@ class Request:
             check_limit(math.ceil(lengths[-1]), _LONGEST_WINDOW_DAYS, "days in a window", "Ask for a shorter one.")
         return lengths
 
-    def issue_time(self, description: Description, events: Events) -> float:
-        if self.at is None:
-            return math.nextafter(events.times[-1] + description.resolution, math.inf)
-        issue = parse_time(self.at, events.dated)
-        if issue <= events.times[0]:
-            raise NextppError(
-                f"Issue the forecast after the first event, at {format_time(events.times[0], events.dated)}."
-            )
-        return issue
+    def cut_off(self, events: Events) -> float:
+        """The forecast knows the rows that are stamped before this."""
+        cut_off = math.nextafter(events.last_known, math.inf) if self.at is None else parse_time(self.at, events.dated)
+        if cut_off <= events.times[0]:
+            first = format_time(events.times[0], events.dated)
+            raise NextppError(f"Issue the forecast after the first event, at {first}.")
+        return cut_off
 
 
 def usual_days(description: Description) -> tuple[float, ...]:
@@ -72,10 +71,13 @@ def forecast(network: Network, events: Events, request: Request, progress: Calla
     description = network.description
     description.check_kind(events)
     events = events.sequence(request.sequence)
-    lengths, issue = request.lengths(description), request.issue_time(description, events)
-    known = description.conform(events.where(events.times < issue))
+    lengths, cut_off = request.lengths(description), request.cut_off(events)
+    known = description.conform(events.where(events.times < cut_off))
     past = description.encode(known)
-    past = replace(past, times=np.minimum(past.times, issue))  # spreading must not carry an event past the issue time
+    # A coarse timestamp stands for its whole tick, so knowing that row means standing at the tick's end.
+    issue = (
+        max(cut_off, float(np.max(known.times + description.ticks.of(known.times)))) if description.ticks else cut_off
+    )
 
     horizons, quiet = lengths * UNITS_A_DAY.get(description.time_unit, 1), issue - float(past.times[-1])
     generator, unit = torch.Generator(network.device).manual_seed(request.seed), description.mean_gap
@@ -88,17 +90,19 @@ def forecast(network: Network, events: Events, request: Request, progress: Calla
         np.quantile(cumulative, list(_FAN.values()), axis=0, method="inverted_cdf").T,
         to_axis(issue + tally.curve_times, description.dated),
         list(_FAN),
-    ).assign(observed=_observed(description, events, issue, tally.curve_times))
+    ).assign(observed=_observed(description, events, cut_off, issue + tally.curve_times))
+    fan["capped"] = np.searchsorted(np.sort(tally.capped_at), tally.curve_times, "right") / request.futures
     sampled = tally.events()
     sampled.insert(1, "time", to_axis(issue + sampled.pop("elapsed").to_numpy(), description.dated))
     windows = tuple(_window(tally, cumulative, index, float(length)) for index, length in enumerate(lengths))
     capped = int(np.isfinite(tally.capped_at).sum())
 
     notices = list(description.remarks_on(known))
-    same_clock = events.dated or description.same_data(events)
-    if same_clock and description.split.by == "time" and issue < description.split.test_start:
+    if request.at is not None and not math.isclose(issue, cut_off, rel_tol=1e-13):
+        notices.append(f"The issue time falls within a tick, so it is moved to {format_time(issue, events.dated)}.")
+    if _was_fitted_on(description, events, cut_off):
         notices.append("The model was fitted on events after this issue time, so this is not a test of its skill.")
-    if issue > events.times[-1] and quiet / unit > network.grid.longest_gap:
+    if issue > events.last_known and quiet / unit > network.grid.longest_gap:
         notices.append(
             f"The data ends {format_duration(quiet, events.time_unit)} before the issue time. The forecast takes it "
             "that nothing has happened since."
@@ -133,8 +137,15 @@ def _window(tally: Tally, cumulative: np.ndarray, index: int, days: float) -> Fo
     )
 
 
-def _observed(description: Description, events: Events, issue: float, elapsed: Floats) -> Floats:
+def _was_fitted_on(description: Description, events: Events, cut_off: float) -> bool:
+    if description.same_data(events):
+        return bool(np.isin(description.split.parts(events)[events.times >= cut_off], (TRAIN, VALIDATION)).any())
+    return events.dated and description.split.by == "time" and cut_off < description.split.test_start
+
+
+def _observed(description: Description, events: Events, cut_off: float, times: Floats) -> Floats:
     """The real cumulative count, for comparison only; NaN past the end of the data."""
-    times = description.filter(events).times
-    counts = np.searchsorted(times, issue + elapsed, side="right") - np.searchsorted(times, issue, side="left")
-    return np.where(issue + elapsed <= events.times[-1], counts, np.nan)
+    later = description.filter(events.where(events.times >= cut_off))
+    return np.where(
+        times <= events.last_known, np.searchsorted(description.encode(later).times, times, "right"), np.nan
+    )

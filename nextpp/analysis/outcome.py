@@ -42,7 +42,7 @@ class Forecast:
     futures: int
     capped_futures: int
     windows: tuple[ForecastWindow, ...]
-    fan: pd.DataFrame  # quantiles of the cumulative count by time, and `observed` as far as the data goes
+    fan: pd.DataFrame  # quantiles of the cumulative count by time, `observed`, and the share of futures `capped`
     events: pd.DataFrame  # of the first 1,000 futures: future, time, mark and, for earthquakes, magnitude
     notices: tuple[str, ...]
 
@@ -61,7 +61,11 @@ class Forecast:
             kinds = [(f"M≥{law.mc:g}" if law else "All", window.count), *window.marks.items()]
             kinds += [(f"M≥{size:g}", count) for size, count in window.bins.items() if law and size > law.mc]
             for kind, count in kinds:
-                chance = count.text("probability") if count.probability else f"none of {self.futures:,}"
+                chance = (
+                    count.text("probability")
+                    if count.probability or "probability" in count.lower_bounds
+                    else f"none of {self.futures:,}"
+                )
                 rows.append(
                     (
                         self.length(window),

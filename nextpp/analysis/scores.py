@@ -84,6 +84,11 @@ def evaluate(network: Network, events: Events, split: str) -> Evaluation:
     baselines = {"poisson": _summarise(poisson_scores(description, sequences, rows), sequences, rows)}
     unseen = sequences.marks[rows] == UNSEEN
     notices = description.remarks_on(events)
+    if not description.same_data(events) and len(rows) < (total := len(sequences.scored())):
+        notices += (
+            f"This is not the training file, and the model's {split} split covers only {len(rows):,} of its {total:,} "
+            "events. To score them all, use --split all.",
+        )
     if unseen.any():
         notices += (f"Events with a mark unseen in training count as errors and have no mark score: {unseen.sum():,}.",)
     by_event = scored.assign(

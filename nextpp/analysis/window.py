@@ -35,6 +35,7 @@ def select(
     if count is not None and count < 1:
         raise NextppError("Ask for at least one event.")
     description = network.description
+    description.check_kind(events)
     events = description.conform(events.sequence(sequence))
     sequences = description.encode(events)
     rows = np.arange(len(sequences))

@@ -1,6 +1,7 @@
 """The commands that train and use a model."""
 
 import warnings
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 @click.command()
 @data
 @click.option("--out", required=True, type=click.Path(path_type=Path), metavar="RUN", help="A new folder for the run.")
-@click.option("--preset", type=click.Choice(["default", "paper"]), default="default", show_default=True)
+@click.option("--preset", type=click.Choice(["default", "paper"]), help="Default: default.")
 @click.option("--seed", type=int, help="Default: 0.")
 @click.option("--epochs", type=int, help="The most to train. Default: from the size of the data.")
 @click.option("--learning-rate", type=float, help="Default: the preset's.")
@@ -34,18 +35,24 @@ def train(data: tuple[str, ...], out: Path, resume: bool, as_json: bool, **optio
     """Train a model on DATA."""
     from nextpp.runs.folder import Run
 
-    given = take_reading(options)
-    events = read_data(data, vars(Run(out).plan.description.source.options) if resume else given)
+    run, given = Run(out), take_reading(options)
+    if resume:
+        if changed := [name for name, value in (options | given).items() if value is not None and name != "device"]:
+            raise NextppError(f"A run resumes with its own options. Leave out --{changed[0].replace('_', '-')}.")
+        given, start = (
+            vars(run.plan.description.source.options),
+            partial(nextpp.resume, run=out, device=options["device"]),
+        )
+    else:
+        start = partial(nextpp.fit, out=out, preset=options.pop("preset") or "default", **options)
+    events = read_data(data, given)
     console.notify(events.report.notices)
     with console.progress_line() as show, warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         try:
-            model = (
-                nextpp.resume(events, out, progress=show)
-                if resume
-                else nextpp.fit(events, out=out, progress=show, **options)
-            )
+            model = start(events, progress=show)
         except KeyboardInterrupt:
-            raise NextppError("Interrupted. The best model so far is kept; add --resume to carry on.") from None
+            kept = " The best model so far is kept." if run.model_path.exists() else ""
+            raise NextppError(f"Interrupted.{kept} To carry on: nextpp train DATA --out RUN --resume") from None
     record, description = model.record, model.description
     if record.ending == "diverged":
         raise NextppError(record.message)
@@ -80,7 +87,7 @@ def evaluate(model: str, data: tuple[str, ...], split: str, device: str, as_json
 @click.command()
 @click.argument("model")
 @data
-@click.option("--at", metavar="T", help="The issue time. Default: just after the last event.")
+@click.option("--at", metavar="T", help="The issue time. Default: just after the file's last row.")
 @click.option("--days", metavar="1,7,30", help="The windows, in days, or in the file's unit if that is not known.")
 @click.option("--futures", type=int, default=1_000, show_default=True)
 @click.option("--seed", type=int, default=0, show_default=True)

@@ -1,7 +1,7 @@
 """Events as read from a file, with an account of what was left out."""
 
+import math
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from nextpp.errors import NextppError, listing
-from nextpp.events.filters import applies, exclusions
+from nextpp.events.filters import Exclusions, applies, exclusions
 from nextpp.events.options import ReadOptions
-from nextpp.events.times import Flags, Floats, to_days, to_plain
+from nextpp.events.times import Flags, Floats, parse_time, to_days, to_plain
 
 
 @dataclass(frozen=True)
@@ -51,16 +51,28 @@ class Events:
     time_unit: str
     report: Report
     source: Source = field(default_factory=Source)
+    watched_until: float = -math.inf  # a lone sequence is known to have been quiet up to the file's last row
 
     @classmethod
-    def from_table(cls, table: pd.DataFrame, time_unit: str, source: Source, ties_by: str | None = None) -> Self:
-        """Order the rows and count them. Tied rows keep their order, unless `ties_by` names a column."""
+    def from_table(
+        cls, table: pd.DataFrame, time_unit: str, source: Source, exclusions: Exclusions = (), order_ties: bool = False
+    ) -> Self:
+        """Count the rows, leave some out and order the rest. Ties keep their order, or else go by mark."""
         if "sequence" not in table:
             table = table.assign(sequence=pd.Categorical.from_codes(np.zeros(len(table), np.int8), ["all"]))
-        table = table.sort_values(["sequence", "time", *filter(None, [ties_by])], kind="stable", ignore_index=True)
-        times = _model_times(table)
-        largest = float(table["magnitude"].max()) if "magnitude" in table else None
-        return cls(table, time_unit, Report(len(table), float(times.min()), float(times.max()), largest), source)
+        times, ids = _model_times(table), table["sequence"].cat.codes.to_numpy()
+        keep, dropped = _sift(len(table), exclusions)
+        marks = table["magnitude"] if "magnitude" in table else table["mark"].cat.codes
+        largest = float(marks.max()) if "magnitude" in table else None
+        report = Report(len(table), float(times.min()), float(times.max()), largest, dropped)
+
+        order = np.lexsort((times, ids))
+        if order_ties and (tied := np.diff(times[order]) == 0).any():
+            places = np.flatnonzero(np.append(tied, False) | np.insert(tied, 0, False))
+            rows = order[places]
+            order[places] = rows[np.lexsort((marks.to_numpy()[rows], times[rows], ids[rows]))]
+        table = table.take(order[keep[order]]).reset_index(drop=True)
+        return cls(table, time_unit, report, source, -math.inf if np.ptp(ids) else report.last_time)
 
     def __len__(self) -> int:
         return len(self.table)
@@ -79,6 +91,11 @@ class Events:
     @property
     def located(self) -> bool:
         return applies("region", self.table)
+
+    @property
+    def last_known(self) -> float:
+        """Of one sequence: its last event's time, or the later time of a row that a filter left out."""
+        return max(float(self.times[-1]), self.watched_until)
 
     @property
     def span(self) -> float:
@@ -102,19 +119,16 @@ class Events:
         return self.table["sequence"].unique().tolist()
 
     def where(self, keep: Flags) -> Self:
-        return self if keep.all() else replace(self, table=self.table[keep].reset_index(drop=True))
+        return (
+            self
+            if keep.all()
+            else replace(self, table=self.table[keep].reset_index(drop=True), watched_until=-math.inf)
+        )
 
-    def drop(self, rows: Flags, reason: str) -> Self:
-        """Leave rows out, and count them under `reason`."""
-        return self.drop_each([(rows, reason)])
-
-    def drop_each(self, exclusions: Iterable[tuple[Flags, str]]) -> Self:
-        """The same for several reasons. A row is counted under the first that applies to it."""
-        keep, dropped = np.ones(len(self), bool), Counter[str]()
-        for rows, reason in exclusions:
-            dropped[reason] += int((keep & rows).sum())
-            keep &= ~rows
-        return self.where(keep).noting(dropped=dropped)
+    def drop(self, exclusions: Exclusions) -> Self:
+        """Leave rows out, and count them by reason."""
+        keep, dropped = _sift(len(self), exclusions)
+        return replace(self.where(keep), watched_until=self.watched_until).noting(dropped=dropped)
 
     def noting(self, *notices: str, dropped: dict[str, int] | None = None) -> Self:
         counts = self.report.dropped.copy()
@@ -126,7 +140,9 @@ class Events:
     def filter(self, **filters: Any) -> Self:
         """Apply any of `start`, `end`, `region`, `circle`, `min_depth`, `max_depth`, `mc` and `max_magnitude`."""
         options = ReadOptions(**filters)
-        events = self.drop_each(exclusions(self.table, self.times, options))
+        events = self.drop(exclusions(self.table, self.times, options))
+        if options.end is not None:
+            events = replace(events, watched_until=min(self.watched_until, parse_time(options.end, self.dated)))
         return replace(events, source=replace(self.source, options=options.over(self.source.options)))
 
     def require_any(self) -> Self:
@@ -163,3 +179,12 @@ class Events:
 
 def _model_times(table: pd.DataFrame) -> Floats:
     return to_days(table["time"]) if table["time"].dtype.kind == "M" else table["time"].to_numpy(np.float64)
+
+
+def _sift(count: int, exclusions: Exclusions) -> tuple[Flags, dict[str, int]]:
+    """The rows to keep, and the others counted under the first reason that applies to each."""
+    keep, dropped = np.ones(count, bool), Counter[str]()
+    for rows, reason in exclusions:
+        dropped[reason] += int((keep & rows).sum())
+        keep &= ~rows
+    return keep, dict(+dropped)

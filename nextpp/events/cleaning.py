@@ -4,10 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from nextpp.events.catalog import Events
+from nextpp.events.catalog import Events, Source
+from nextpp.events.filters import Exclusions
 from nextpp.events.places import distance_km
-from nextpp.events.times import Flags
+from nextpp.events.times import Flags, Ints
 
 _NOT_EARTHQUAKES = (
     r"blast|explosion|quarry|nuclear|sonic|collapse|slide|avalanche|meteor|crash|thunder|ice ?quake|acoustic|noise"
@@ -18,50 +21,59 @@ _REVISION_DAYS = 10 / 1_440  # the most that a revision moves an event's time, w
 NEAR_SECONDS, NEAR_KM, NEAR_MAGNITUDE = 3.0, 30.0, 0.5
 
 
-def clean(events: Events) -> Events:
-    """The table comes with each row's `file` and its `order` of reading, which this uses up."""
-    if "id" in events.table:
-        events = _drop_revisions(events)
-    if events.table["file"].any():
-        events = events.drop(_repeated_in_another_file(events.table), "repeated in another file")
-    events = replace(events, table=events.table.drop(columns=["file", "order"]))
-    if "event_type" in events.table and not events.source.options.keep_all_types:
-        events = _drop_other_types(events)
+def clean(table: pd.DataFrame, files: Ints, time_unit: str, source: Source) -> Events:
+    """`table` has its rows as they were read, and `files` says which file each came from."""
+    superseded = _superseded(table) if "id" in table else np.zeros(len(table), bool)
+    exclusions = [(superseded, "replaced by a later row with the same id")]
+    if files.any():
+        exclusions.append(
+            (_repeated_in_another_file(table.assign(superseded=superseded), files), "repeated in another file")
+        )
+    if "event_type" in table and not source.options.keep_all_types:
+        exclusions += _other_types(table["event_type"])
+    events = Events.from_table(table, time_unit, source, exclusions, order_ties=True)
     return _flag_near_duplicates(events) if events.seismic and events.dated else events
 
 
-def _drop_revisions(events: Events) -> Events:
-    table = events.table
-    rows = table[table.duplicated(["sequence", "id"], keep=False)]
-    rows = rows[
-        rows["id"].str.match(r".") & ~rows["id"].str.fullmatch(r"(?i)\d[.,]?\d*e\+\d+")
-    ]  # rounded by a spreadsheet
-    if rows.empty:
-        return events
-    rows = rows.assign(days=events.times[rows.index]).reindex(columns=["sequence", "id", "days", "updated", "order"])
-    # Row numbers and other agencies' ids can coincide, so rows far apart in time are different events.
+def _superseded(table: pd.DataFrame) -> Flags:
+    """Rows with a later revision: by the time of revision where there is one, and else by the order of rows."""
+    rows = table[_may_repeat(table["id"].fillna(""))].reindex(columns=["sequence", "id", "time", "updated"])
+    rounded = rows["id"].str.fullmatch(r"(?i)\d[.,]?\d*e\+\d+")  # by a spreadsheet, which makes ids coincide
+    rows = rows[rows["id"].str.match(".") & ~rounded].sort_values("time")
+    same_id = [rows["id"], rows["sequence"].astype(str).fillna("")]
+    # Row numbers and other agencies' ids can coincide too, so rows far apart in time are different events.
     reach = np.where(rows["updated"].notna(), 1.0, _REVISION_DAYS)
-    starts = ~(rows.groupby(["sequence", "id"], observed=True)["days"].diff() <= reach)
-    rows["event"] = starts.groupby([rows["sequence"], rows["id"]], observed=True).cumsum()
-    ordered = rows.sort_values(["updated", "order"], na_position="first")
-    superseded = ordered.index[ordered.duplicated(["sequence", "id", "event"], keep="last")]
-    return events.drop(table.index.isin(superseded), "replaced by a later row with the same id")
+    steps = rows["time"].groupby(same_id).diff()
+    near = steps / pd.Timedelta(days=1) <= reach if steps.dtype.kind == "m" else steps == 0
+    rows["event"] = (~near).groupby(same_id).cumsum()
+    ordered = rows.sort_index().sort_values("updated", kind="stable", na_position="first")
+    flags = np.zeros(len(table), bool)
+    flags[ordered.index[ordered.duplicated(["sequence", "id", "event"], keep="last")]] = True
+    return flags
 
 
-def _repeated_in_another_file(table: pd.DataFrame) -> Flags:
+def _may_repeat(ids: pd.Series) -> Flags:
+    """Ids whose last eight bytes recur. Sorting those as numbers is ten times quicker than hashing the text."""
+    tails = pc.binary_slice(pa.array(ids.str.pad(8)).cast(pa.binary()), -8).cast(pa.binary(8))
+    numbers = np.frombuffer(pa.chunked_array(tails).combine_chunks().buffers()[1], np.uint64, len(ids))
+    ordered = np.sort(numbers)
+    return pd.Series(numbers).isin(ordered[1:][ordered[1:] == ordered[:-1]]).to_numpy()
+
+
+def _repeated_in_another_file(table: pd.DataFrame, files: Ints) -> Flags:
     """Rows that agree exactly. Within one file they may be real, so each file's n-th copy matches only an n-th."""
-    same = [name for name in ("sequence", "time", "mark", "magnitude", "latitude", "longitude") if name in table]
-    copy = table.groupby(["file", *same], observed=True, dropna=False).cumcount()
+    same = list(
+        table.columns.intersection(["sequence", "time", "mark", "magnitude", "latitude", "longitude", "superseded"])
+    )
+    copy = table.groupby([files, *same], observed=True, dropna=False).cumcount()
     return table[same].assign(copy=copy).duplicated().to_numpy()
 
 
-def _drop_other_types(events: Events) -> Events:
-    codes, written = pd.factorize(events.table["event_type"].fillna(""))
+def _other_types(types: pd.Series) -> Exclusions:
+    codes, written = pd.factorize(types)
     kinds = pd.Series(written, dtype=str).str.lower().str.replace(r"[\s_]+", " ", regex=True)
     unwanted = kinds[kinds.str.contains(_NOT_EARTHQUAKES)]
-    return events.drop_each(
-        (np.isin(codes, group.index), f"of type {kind}") for kind, group in unwanted.groupby(unwanted)
-    )
+    return ((np.isin(codes, group.index), f"of type {kind}") for kind, group in unwanted.groupby(unwanted))
 
 
 def _flag_near_duplicates(events: Events) -> Events:
@@ -76,4 +88,4 @@ def _flag_near_duplicates(events: Events) -> Events:
             apart = distance_km(*places[later].T, *places[later - lag].T) > NEAR_KM
             flags[later] |= ~apart & (np.abs(sizes[later] - sizes[later - lag]) <= NEAR_MAGNITUDE)
     events = replace(events, table=table.assign(near_duplicate=flags))
-    return events.drop(flags, "near-duplicates") if events.source.options.drop_near_duplicates else events
+    return events.drop([(flags, "near-duplicates")]) if events.source.options.drop_near_duplicates else events

@@ -14,8 +14,7 @@ from nextpp.events.magnitudes import MagnitudeLaw, fit_law
 from nextpp.events.marks import POOL, Vocabulary, choose_marks
 from nextpp.events.sequences import Sequences
 from nextpp.events.splits import PARTS, TRAIN, VALIDATION, Periods, Split, choose_split
-from nextpp.events.ties import coarse_resolution, spread
-from nextpp.events.times import format_duration
+from nextpp.events.ties import Ticks, coarse_ticks, spread
 
 FEWEST_TRAINING_EVENTS = 20
 FEWEST_VALIDATION_EVENTS = 3
@@ -30,7 +29,7 @@ class Description:
     split: Split
     vocabulary: Vocabulary
     law: MagnitudeLaw | None  # for earthquakes, whose marks are magnitude classes
-    resolution: float = 0.0  # times are spread over this much; 0 when timestamps are fine enough
+    ticks: Ticks | None = None  # None when timestamps are fine enough to be used as they are
     mean_gap: float = 1.0
     mark_counts: tuple[int, ...] = ()
     scored_events: tuple[int, ...] = ()  # in training, validation and test
@@ -49,11 +48,13 @@ class Description:
     @property
     def outline(self) -> str:
         counts = ", ".join(f"{count:,} {part}" for part, count in zip(PARTS, self.scored_events, strict=True))
-        marks = f"M≥{self.law.mc:g}, b = {self.law.b_value:.2f}" if self.law else f"{len(self.marks):,} marks"
+        marks = f"M≥{self.law.mc:g}, b = {self.law.b_value:.2f}" if self.law else f"marks: {len(self.marks):,}"
         return f"{counts} events ({marks}), {self.split.describe(self.dated)}."
 
     def check_kind(self, events: Events) -> None:
         """Refuse events whose marks or times are of another kind."""
+        if not isinstance(events, Events):
+            raise NextppError("Read the data first, with nextpp.read(data) or model.read(data).")
         if events.seismic != (self.law is not None):
             trained, given = ("magnitudes", "named marks") if self.law else ("named marks", "magnitudes")
             raise NextppError(f"The model was trained on {trained}, but these events have {given}. Train a new model.")
@@ -65,7 +66,8 @@ class Description:
 
     def conform(self, events: Events) -> Events:
         """Apply the model's filters, or refuse events that it cannot describe."""
-        self.check_kind(events.require_any())
+        self.check_kind(events)
+        events.require_any()
         if self.law is None:
             unknown = set(events.table["mark"].unique()) - {
                 *self.marks,
@@ -77,7 +79,7 @@ class Description:
                     f"The model does not know the marks {listing(sorted(unknown))}. It knows {listing(self.marks)}. "
                     "Rename or remove those rows, check --mark-column, or train a new model on this file."
                 )
-        elif (events.source.options.mc or -np.inf) > self.law.mc + 1e-6 or _cut_higher(events, self.law):
+        elif events.source.options.filters.get("mc", -np.inf) > self.law.mc + 1e-6 or _cut_higher(events, self.law):
             raise NextppError(
                 f"The model expects every event from M{self.law.mc:g} up, but these events start at "
                 f"M{events.table['magnitude'].min():g}. Use a catalog that reaches M{self.law.mc:g}, or train a new "
@@ -114,9 +116,8 @@ class Description:
                 f"The model was trained on {self.source.name!r}{where}. Its rates hold for that area, and for no "
                 "larger or smaller one."
             )
-        if self.resolution:
-            tick = format_duration(self.resolution, self.time_unit)
-            remarks.append(f"The timestamps are coarse, so each time is spread over its tick of {tick}.")
+        if self.ticks:
+            remarks.append(self.ticks.notice(self.time_unit))
         return tuple(remarks)
 
     def encode(self, events: Events) -> Sequences:
@@ -128,10 +129,10 @@ class Description:
             labels = events.table["mark"].cat
             names = labels.categories.where(~labels.categories.isin(self.vocabulary.pooled), POOL)
             marks, excess = pd.Index(self.marks).get_indexer(names)[labels.codes], np.zeros(len(events))
-        times = spread(events, self.resolution) if self.resolution else events.times
+        times = spread(events, self.ticks) if self.ticks else events.times
         ids = events.table["sequence"].cat.codes.to_numpy(np.int64)
         sequences = Sequences(times, marks, excess, ids, self.split.parts(events), np.arange(len(events)))
-        return sequences.where(np.lexsort((times, ids))) if self.resolution else sequences
+        return sequences.where(np.lexsort((times, ids))) if self.ticks else sequences
 
 
 def describe(events: Events, periods: Periods | None = None) -> Description:
@@ -169,14 +170,9 @@ def _with_time_scale(draft: Description, events: Events, notices: list[str]) -> 
     gaps = sequences.gaps[sequences.scored(TRAIN)]
     if not gaps.any():
         raise NextppError("All training events of each sequence have the same time. Check --time-column.")
-    resolution = coarse_resolution(gaps, events.dated)
-    if resolution:
-        notices.append(
-            f"The timestamps are coarse: {np.mean(gaps < 1.5 * resolution):.0%} of training gaps are zero or one tick "
-            f"of {format_duration(resolution, events.time_unit)}. Each time is spread over its tick, so that scores "
-            "are not inflated."
-        )
-        draft = replace(draft, resolution=resolution)
+    if ticks := coarse_ticks(sequences.times[sequences.scored(TRAIN)], gaps, events.dated):
+        notices.append(ticks.notice(events.time_unit))
+        draft = replace(draft, ticks=ticks)
         sequences = draft.encode(events)
         gaps = sequences.gaps[sequences.scored(TRAIN)]
     return replace(

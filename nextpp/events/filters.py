@@ -1,6 +1,6 @@
 """Which rows each filter leaves out, and why."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 import pandas as pd
 
@@ -8,6 +8,7 @@ from nextpp.errors import NextppError
 from nextpp.events.options import ReadOptions
 from nextpp.events.times import Flags, Floats, format_time, parse_time
 
+Exclusions = Iterable[tuple[Flags, str]]  # rows to leave out, and why
 MAGNITUDE_TOLERANCE = 1e-6  # 2.5 stored as 2.4999999 is still 2.5
 
 _NEEDS = {
@@ -25,7 +26,7 @@ def applies(name: str, table: pd.DataFrame) -> bool:
     return all(column in table and (table.empty or table[column].notna().any()) for column in _NEEDS.get(name, ()))
 
 
-def exclusions(table: pd.DataFrame, times: Floats, options: ReadOptions) -> Iterator[tuple[Flags, str]]:
+def exclusions(table: pd.DataFrame, times: Floats, options: ReadOptions) -> Exclusions:
     for name in options.filters:
         if not applies(name, table):
             lacking = " and ".join(_NEEDS[name]).removesuffix("_km")

@@ -99,7 +99,7 @@ def inspect(events: Events) -> Survey:
     """Describe events as training with the default split would see them."""
     if not len(events):
         return Survey(events, None, events.report.notices)
-    training = events.table[_training_rows(events)]
+    training = events.table.loc[_training_rows(events), ["magnitude" if events.seismic else "mark"]]
     if not events.seismic:
         ids = events.table["sequence"].cat.codes.to_numpy()
         counts, lengths = (
@@ -114,7 +114,10 @@ def inspect(events: Events) -> Survey:
     if len(sample) < completeness.FEWEST_EVENTS:  # too few to say that any event is below completeness
         mc = completeness.choose_mc(events.table["magnitude"].to_numpy(), -10)
     complete = events.filter(mc=mc)
-    ordered, kept = events.table.sort_values("time", kind="stable"), complete.table["magnitude"].to_numpy()
+    ordered, kept = (
+        events.table[["time", "magnitude"]].sort_values("time", kind="stable"),
+        complete.table["magnitude"].to_numpy(),
+    )
     catalog = CatalogFacts(
         mc,
         completeness.maximum_curvature(sample),

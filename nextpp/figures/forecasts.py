@@ -22,6 +22,9 @@ def fan(forecast: Forecast) -> go.Figure:
             figure.add_scatter(
                 x=times, y=counts[column].to_numpy(), name=name, mode="lines", line={"color": colour, "width": 2.5}
             )
+    if len(bounded := times[counts["capped"] > 0.025]):
+        label = {"text": "Futures hit the event cap: upper edges are lower bounds", "textposition": "top right"}
+        figure.add_vrect(bounded[0], times[-1], fillcolor="rgba(128,128,128,0.12)", line_width=0, label=label)
     title = theme.time_title(counts.index, forecast.description.time_unit)
     return theme.styled(
         figure, 380, xaxis_title=title, yaxis={"title": "Events since the issue time", "rangemode": "tozero"}

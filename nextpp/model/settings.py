@@ -1,10 +1,9 @@
 """The size of the network and how it is trained. Importing this does not load PyTorch."""
 
-from dataclasses import asdict, dataclass, fields
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal, get_type_hints
 
-from pydantic import TypeAdapter, ValidationError
-
+from nextpp.encoding import convert
 from nextpp.errors import NextppError, listing
 
 
@@ -29,7 +28,7 @@ class Settings:
     weight_decay: float = 0.01
     batch_events: int | None = None  # None: from the size of the data
     epochs: int | None = None  # likewise
-    patience: int = 10  # epochs without a better validation score before training stops
+    patience: int | None = None  # epochs without a better validation score that end training; None: half of them
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -85,13 +84,13 @@ def choose_settings(preset: str = "default", **changes: Any) -> Settings:
     """A preset with some fields changed. A change of None keeps the preset's value."""
     if preset not in PRESETS:
         raise NextppError(f"Unknown preset {preset!r}. Choose from {listing(PRESETS)}.")
-    names = [field.name for field in fields(Settings)]
-    if unknown := [name for name in changes if name not in names]:
-        raise NextppError(f"Unknown setting {listing(unknown)}. The settings are {listing(names, len(names))}.")
-    given = {name: value for name, value in changes.items() if value is not None}
-    try:
-        return TypeAdapter(Settings).validate_python(asdict(PRESETS[preset]) | given)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        cause = problem.get("ctx", {}).get("error")
-        raise cause or NextppError(f"The setting {problem['loc'][0]} is wrong: {problem['msg']}.") from None
+    kinds, given = get_type_hints(Settings), {}
+    if unknown := [name for name in changes if name not in kinds]:
+        raise NextppError(f"Unknown setting {listing(unknown)}. The settings are {listing(kinds, len(kinds))}.")
+    for name, value in changes.items():
+        try:
+            if value is not None:
+                given[name] = convert(kinds[name], value)
+        except ValueError as error:
+            raise NextppError(f"The setting {name} is wrong: {error}, not {value!r}.") from None
+    return replace(PRESETS[preset], **given)

@@ -22,17 +22,17 @@ _REPORT_SECONDS = 0.5
 _STATES: dict[Ending, State] = {"finished": "finished", "early": "finished", "stopped": "stopped", "diverged": "failed"}
 
 
-def train_run(run: Run, events: Events, progress: Callable[[Progress], None] | None = None) -> None:
+def train_run(run: Run, events: Events, device: str, progress: Callable[[Progress], None] | None = None) -> None:
     """Train from the start, or from the last whole epoch. The caller has claimed the run."""
+    plan, reported = run.plan, -math.inf
+    if not plan.description.same_data(events):
+        raise NextppError(f"This run was started on other data, {plan.description.source.name!r}. Resume it with that.")
     if run.record.ending not in (None, "stopped"):
         _report_ending(run)
         return
-    plan, reported = run.plan, -math.inf
-    if events.source.sha256 != plan.description.source.sha256:
-        raise NextppError(f"This run was started on other data, {plan.description.source.name!r}. Resume it with that.")
     run.report(Status("training"))
     sequences = plan.description.encode(plan.description.conform(events))
-    trainer = Trainer(sequences, plan.description, plan.settings, choose_device(plan.device))
+    trainer = Trainer(sequences, plan.description, plan.settings, choose_device(device))
     if run.checkpoint_path.exists():
         restore(trainer, run.checkpoint_path)
 

@@ -9,6 +9,7 @@ from typing import Self
 
 import pandas as pd
 
+from nextpp.encoding import from_json, to_json
 from nextpp.errors import NextppError
 from nextpp.events.catalog import Events
 from nextpp.events.options import ReadOptions
@@ -16,7 +17,7 @@ from nextpp.limits import MAX_UPLOAD_MB, check_size
 from nextpp.sources.examples import example
 from nextpp.sources.fdsn import Query, download
 from nextpp.sources.reader import Contents, open_contents, read_contents, read_events
-from nextpp.storage import from_json, home, to_json, write_atomically
+from nextpp.storage import home, write_atomically
 
 
 @dataclass(frozen=True)

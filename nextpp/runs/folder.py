@@ -5,16 +5,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, Self, TypeVar
 
 from filelock import FileLock, Timeout
 
+from nextpp.encoding import from_json, to_json
 from nextpp.errors import NextppError
 from nextpp.events.description import Description
 from nextpp.model.settings import Settings
-from nextpp.storage import from_json, to_json, write_atomically
+from nextpp.storage import write_atomically
 from nextpp.training.record import Progress, Record
 
+T = TypeVar("T")
 State = Literal["starting", "training", "finished", "stopped", "interrupted", "failed"]
 _START_SECONDS = 30  # how long a new worker may take to claim its run
 
@@ -71,12 +73,22 @@ class Run:
     def plan(self) -> Plan:
         if not self.exists:
             raise NextppError(f"{str(self.path)!r} is not a run folder: it has no run.json.")
-        return from_json(Plan, (self.path / "run.json").read_bytes())
+        plan = self._read(Plan, "run.json")
+        if plan.format_version != Plan.format_version:
+            raise NextppError(
+                f"The run {self.path.name!r} is in a newer format than this version reads. Upgrade NEXTPP."
+            )
+        return plan
+
+    def _read(self, kind: type[T], name: str) -> T:
+        try:
+            return from_json(kind, (self.path / name).read_bytes())
+        except (ValueError, FileNotFoundError):
+            raise NextppError(f"The run {self.path.name!r} has a {name} that is damaged or too new to read.") from None
 
     @property
     def record(self) -> Record:
-        path = self.path / "history.json"
-        return from_json(Record, path.read_bytes()) if path.exists() else Record()
+        return self._read(Record, "history.json") if (self.path / "history.json").exists() else Record()
 
     def save_record(self, record: Record) -> None:
         write_atomically(self.path / "history.json", to_json(record))
@@ -105,7 +117,7 @@ class Run:
         return not self.status.active and not self.plan.imported and self.record.ending in (None, "stopped")
 
     def _last_report(self) -> Status:
-        return from_json(Status, (self.path / "status.json").read_bytes())
+        return self._read(Status, "status.json")
 
     @contextmanager
     def claimed(self) -> Iterator[None]:

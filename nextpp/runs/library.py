@@ -2,9 +2,12 @@
 
 import secrets
 import tempfile
+import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
+from nextpp.errors import NextppError
 from nextpp.events.description import Description
 from nextpp.model.settings import Settings
 from nextpp.runs.datasets import Dataset
@@ -12,16 +15,31 @@ from nextpp.runs.folder import Plan, Run, Status
 from nextpp.runs.worker import launch
 from nextpp.storage import home, write_atomically
 
+_STARTING = threading.Lock()
+
 
 def all_runs() -> dict[str, Run]:
-    """By folder name, newest first."""
-    plans = sorted((home() / "runs").glob("*/run.json"), key=lambda path: path.stat().st_mtime_ns, reverse=True)
-    return {path.parent.name: Run(path.parent) for path in plans}
+    """By folder name, newest first. A damaged folder is passed over, and left as it is."""
+    plans = []
+    for folder in (home() / "runs").glob("*"):
+        with suppress(NextppError):
+            plans.append((Run(folder).plan.created, folder))
+    return {folder.name: Run(folder) for _, folder in sorted(plans, reverse=True)}
 
 
 def start_training(dataset: Dataset, description: Description, settings: Settings, device: str) -> Run:
+    """Start a run, or give the one that is already training just this, as after a double click."""
     dataset.save()
-    run = Run.create(_new_folder(), Plan(settings, description, device, dataset.id))
+    with _STARTING:
+        for run in all_runs().values():
+            plan = run.plan
+            if (plan.dataset, plan.description, plan.settings) == (
+                dataset.id,
+                description,
+                settings,
+            ) and run.status.active:
+                return run
+        run = Run.create(_new_folder(), Plan(settings, description, device, dataset.id))
     launch(run)
     return run
 

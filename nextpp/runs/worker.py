@@ -39,7 +39,7 @@ def work(run: Run) -> None:
             run.report(Status("training"))
             from nextpp.runs.contents import train_run  # after the claim, since PyTorch takes seconds to load
 
-            train_run(run, Dataset.find(run.plan.dataset).read())
+            train_run(run, Dataset.find(run.plan.dataset).read(), run.plan.device)
         except (NextppError, OSError) as error:
             run.report(Status("failed", str(error)))
         except Exception as error:

@@ -5,7 +5,9 @@ import io
 import itertools
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
@@ -15,100 +17,108 @@ from nextpp.limits import check_lines
 from nextpp.sources.grid import ROWS_TO_SNIFF, Row, find_header, name_columns, no_header, usual_width
 from nextpp.sources.names import role_of
 
+LARGE_BYTES = 2**18
 _SEPARATORS = ("\t", ";", "|", ",", " ")
 _ZMAP = ("longitude", "latitude", "year", "month", "day", "magnitude", "depth", "hour", "minute", "second")
 
 
+class _Layout(NamedTuple):
+    separator: str
+    header: Row
+    lines_above: int  # the data, the header included
+    width: int
+
+
 def read_delimited(text: str) -> pd.DataFrame:
-    """The separator is the one under which a row names the most known columns; the earlier listed, in a tie."""
-    text = text.replace("\0", "")
-    if "\r" in text:
-        text = re.sub(r"\r*\n|\r", "\n", text)
     if not text or text.isspace():
         raise NextppError("The file is empty.")
-    check_lines(text.count("\n"))
-    head = text[: 2**21].split("\n")[:ROWS_TO_SNIFF]
-    splits = {separator: [_fields(line, separator) for line in head] for separator in _SEPARATORS}
-    found = {}
-    for separator, rows in splits.items():
+    lines = io.StringIO(text.replace("\0", "").replace("\r\r\n", "\n"), newline=None).readlines()
+    check_lines(len(lines))
+    layout = _find_layout(lines)
+    if layout is None:
+        raise no_header()
+    body = lines[layout.lines_above :]
+    return name_columns(_spaced(body, layout) if layout.separator == " " else _separated(body, layout), layout.header)
+
+
+def read_regular(content: bytes) -> pd.DataFrame | None:
+    """The same table ten times sooner, by Arrow; None unless the file is large UTF-8 with a full row on every line."""
+    if len(content) < LARGE_BYTES:
+        return None
+    blocks = np.array_split(np.frombuffer(content, np.uint8), len(content) // 2**18 + 1)
+    lines = sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks) + (not content.endswith(b"\n"))
+    check_lines(lines)
+    head = content[: 2**18].decode("utf-8-sig", "replace")
+    layout = _find_layout(head.split("\n"))
+    if layout is None or layout.separator == " " or re.search('[\0\ufffd](?!$)|\r(?!\n|$)|[,;|\t] "', head):
+        return None
+    names = [str(column) for column in range(layout.width)]
+    try:
+        table = arrow_csv.read_csv(
+            pa.py_buffer(content),
+            arrow_csv.ReadOptions(column_names=names, skip_rows=layout.lines_above, block_size=2**22),
+            arrow_csv.ParseOptions(delimiter=layout.separator, ignore_empty_lines=False),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if layout.lines_above + len(table) != lines:  # a quoted line break, or a stray quote
+        return None
+    numbers = pd.RangeIndex(layout.lines_above + 1, lines + 1, name="line")
+    return name_columns(table.to_pandas().set_axis(range(layout.width), axis=1).set_axis(numbers), layout.header)
+
+
+def _find_layout(lines: list[str]) -> _Layout | None:
+    """The separator is the one under which a row names the most known columns; the earlier listed, in a tie."""
+    head = [line[: csv.field_size_limit() // 2].replace("\r", "").rstrip("\n") for line in lines[:ROWS_TO_SNIFF]]
+    found = []
+    for separator in _SEPARATORS:
+        rows = [_fields(line, separator) for line in head]
         width = usual_width(rows)
         if header := find_header(rows, width):
             (roles, names, _), position = header
-            found[separator] = ((width > 1 and names > 1, roles), position, width)
-    separator = max(found, key=lambda each: found[each][0], default=" ")
-    if _is_zmap(splits[" "]) and (not found or found[separator][0][1] < 2):
-        width = usual_width(splits[" "])
-        return _spaced(text, [*_ZMAP, *["uncertainty"] * width][:width], 0)
-    if not found:
-        raise no_header()
-
-    _, position, width = found[separator]
-    header_row, body = splits[separator][position], text[sum(len(line) + 1 for line in head[: position + 1]) :]
-    if separator == " ":
-        return _spaced(body, header_row, position + 1)
-    cells = _parse_regular(body, separator, width)
-    cells = _parse(body, separator, position + 1) if cells is None else cells.set_axis(cells.index + position + 2)
-    return name_columns(cells.rename_axis("line"), header_row)
+            found.append(((width > 1 and names > 1, roles), _Layout(separator, rows[position], position + 1, width)))
+    (_, roles), layout = max(found, key=lambda each: each[0], default=((False, 0), None))
+    if roles < 2 and _is_zmap(rows):
+        return _Layout(" ", [*_ZMAP, *["uncertainty"] * width][:width], 0, width)
+    return layout
 
 
 def _fields(line: str, separator: str) -> list[str]:
     if separator == " ":
         # A unit in brackets belongs to the name before it, and a comment's sign to the word after it.
-        return [field.strip('"') for field in re.findall(r'"[^"]*"|(?:[#%]+\s*)?\S+(?:\s*[(\[][^()\[\]]*[)\]])?', line)]
-    return next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True), [])
+        words = re.findall(r'"[^"]*"|(?:[#%]+\s*)?\S+(?:\s*[(\[][^()\[\]]*[)\]])?', line)
+        return [word.strip('"') for word in words]
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
 
 
-def _parse_regular(body: str, separator: str, width: int) -> pd.DataFrame | None:
-    """Arrow's reader is ten times quicker, but takes only files with one full row on every line."""
-    if f'{separator} "' in body[: 2**20]:
-        return None
-    names = [str(column) for column in range(width)]
-    try:
-        table = arrow_csv.read_csv(
-            pa.py_buffer(body.encode()),
-            arrow_csv.ReadOptions(column_names=names),
-            arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
-        )
-    except pa.ArrowInvalid:
-        return None
-    if len(table) != body.count("\n") + (not body.endswith("\n")):
-        return None
-    return table.to_pandas().set_axis(range(width), axis=1)
-
-
-def _parse(body: str, separator: str, lines_above: int) -> pd.DataFrame:
-    lines = io.StringIO(body).readlines()
-    reader, rows, start = csv.reader(lines, delimiter=separator, skipinitialspace=True), {}, 0
+def _separated(lines: list[str], layout: _Layout) -> pd.DataFrame:
+    reader, rows, start = csv.reader(lines, delimiter=layout.separator, skipinitialspace=True), {}, 0
     try:
         for row in reader:
             if reader.line_num > start + 1:  # a quoted line break, or a stray quote that has swallowed rows
-                list(
-                    csv.reader(lines[start : reader.line_num], delimiter=separator, skipinitialspace=True, strict=True)
-                )
-            rows[lines_above + start + 1], start = row, reader.line_num
+                list(csv.reader(lines[start : reader.line_num], reader.dialect, strict=True))
+            rows[layout.lines_above + start + 1], start = tuple(row), reader.line_num
     except csv.Error:
-        raise NextppError(f"Line {lines_above + start + 1} opens a quotation mark that is never closed.") from None
+        raise NextppError(f"Line {layout.lines_above + start + 1} opens a quotation that is never closed.") from None
     return _cells(rows.values(), rows)
 
 
-def _cells(rows: Iterable[Row], lines: Iterable[int]) -> pd.DataFrame:
-    columns = list(itertools.zip_longest(*rows, fillvalue=""))
-    numbers = list(lines)
-    return pd.DataFrame(dict(enumerate(columns or [[""] * len(numbers)])), numbers, dtype=str).rename_axis("line")
-
-
-def _spaced(body: str, header: Row, lines_above: int) -> pd.DataFrame:
+def _spaced(lines: list[str], layout: _Layout) -> pd.DataFrame:
     """Columns set apart by spaces. A blank field would shift the rest, so a short row keeps only its first."""
-    roles = [role_of(name) for name in header]
+    roles, count = [role_of(name) for name in layout.header], len(layout.header)
     if "date" not in roles or "time" not in roles:  # one name stands over both the date and the hour
-        body = re.sub(r"(\d[-/.]\d+[-/.]\d+)[ \t]+(\d+:\d\d)", r"\1T\2", body)
-    rows = [_fields(line, " ") if '"' in line else line.split() for line in body.split("\n")]
-    count, free_text = len(header), roles[-1] == "place"
-    if free_text:  # the last column may hold any number of words
-        rows = [[*row[: count - 1], " ".join(row[count - 1 :])] if len(row) >= count - 1 else row for row in rows]
+        lines = [re.sub(r"(\d[-/.]\d+[-/.]\d+)[ \t]+(\d+:\d\d)", r"\1T\2", line) for line in lines]
+    rows = [_fields(line, " ") if '"' in line else line.split() for line in lines]
+    if roles[-1] == "place":  # it may hold any number of words
+        rows = [[*row[: count - 1], " ".join(row[count - 1 :])] if len(row) >= count else row for row in rows]
     rows = [row[:1] if len(row) < count or row[0].startswith("#") else row for row in rows]
-    return name_columns(_cells(rows, range(lines_above + 1, lines_above + 1 + len(rows))), header)
+    return _cells(rows, range(layout.lines_above + 1, layout.lines_above + 1 + len(rows)))
+
+
+def _cells(rows: Iterable[Row], lines: Iterable[int]) -> pd.DataFrame:
+    columns, numbers = list(itertools.zip_longest(*rows, fillvalue="")), pd.Index(list(lines), name="line")
+    return pd.DataFrame(dict(enumerate(columns or [[""] * len(numbers)])), numbers, dtype=str)
 
 
 def _is_zmap(rows: list[list[str]]) -> bool:

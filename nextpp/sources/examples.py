@@ -9,11 +9,15 @@ from nextpp.events.places import Region
 from nextpp.events.simulate import Etas, Hawkes
 from nextpp.sources.fdsn import Query, download
 
+_BLIND_TIME = "1h"
 _START = pd.Timestamp("2010-01-01", tz="UTC")
 
 
 def _aftershocks() -> pd.DataFrame:
-    events = Etas().simulate(days=3_650, seed=2)
+    """An ETAS process as a seismic network records it: for a while, an event hides the smaller ones that follow."""
+    events = Etas(productivity=0.2).simulate(days=3_650, seed=2)
+    loudest = events["magnitude"].set_axis(pd.to_timedelta(events["time"], "D")).rolling(_BLIND_TIME).max()
+    events = events[events["magnitude"].to_numpy() >= loudest.to_numpy()]
     times = (_START + pd.to_timedelta(events["time"], "D")).dt.floor("ms")
     return pd.DataFrame({"time": times, "mag": np.floor(events["magnitude"] * 100) / 100})
 

@@ -10,7 +10,7 @@ from nextpp.errors import NextppError
 from nextpp.limits import LimitError
 from nextpp.sources import easytpp
 from nextpp.sources.bulletins import read_bulletin
-from nextpp.sources.delimited import read_delimited
+from nextpp.sources.delimited import read_delimited, read_regular
 from nextpp.sources.quakeml import read_quakeml, root_name
 from nextpp.sources.records import load_json, records_table
 from nextpp.sources.sheets import read_parquet, read_workbook
@@ -43,11 +43,14 @@ def open_file(name: str, content: bytes) -> list[Opened]:
     if root not in (None, "pre", "html"):
         return [as_bulletin(name, content, NextppError("This XML is not a catalog. Export QuakeML or CSV."))]
 
+    is_json = content[:200].translate(None, b"\0\xef\xbb\xbf\xfe\xff \t\r\n").startswith((b"{", b"[{", b"[[", b"[]"))
+    if not is_json and (table := read_regular(content)) is not None:
+        return [Opened(name, table, text_content=content)]
     decoded = charset_normalizer.from_bytes(content).best()
     if decoded is None:
         raise NextppError("This is not a text file, a spreadsheet or Parquet. Export the events as CSV.")
     text = str(decoded)
-    if "".join(text[:200].split()).startswith(("{", "[{", "[[", "[]")):
+    if is_json:
         loaded = load_json(text)
         return [
             Opened(name, sequences=loaded) if easytpp.holds_sequences(loaded) else Opened(name, records_table(loaded))

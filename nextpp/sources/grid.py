@@ -56,11 +56,10 @@ def no_header() -> NextppError:
 def name_columns(cells: pd.DataFrame, header: Row) -> pd.DataFrame:
     """`cells` are the rows below the header. Blank rows, notes and repeats of the header are not data."""
     names = header_names(header)
-    first = cells[0].str.strip()
-    suspects = cells[~first.str.match(r"[-+]?\d")]
+    suspects = cells[~cells[0].between("0", ":", inclusive="left")]  # rows that do not begin with a digit
     if len(suspects):
         text = suspects.apply(lambda column: column.str.strip())
-        lone = (text.iloc[:, 1:] == "").all(axis=1) & ((len(names) > 1) | (text[0] == ""))
+        lone = (text.iloc[:, 1:] == "").all(axis=1) & ~text[0].str.match(r"[-+]?\d" if len(names) > 1 else ".")
         # A row may begin with a ticket such as #1234, but a comment has a space or a letter after its sign.
         comment = text[0].str.match(r"(?:#+|%|//)(?:\s|$)|#+[^\d\s]") & ~text.iloc[:, 1:].apply(_has_time).any(axis=1)
         repeated = (text.iloc[:, : len(header)] == [name.strip() for name in header][: text.shape[1]]).all(axis=1)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from nextpp.errors import NextppError
@@ -45,17 +46,15 @@ def merge(files: Sequence[Opened], source: Source, remembered: Source | None) ->
         dropped.update(part.dropped)
         notices += [f"In {file.name!r}: {notice}" if len(files) > 1 else notice for notice in part.notices]
 
-    frame = pd.concat([part.frame.assign(file=number) for number, part in enumerate(parts)], ignore_index=True)
-    frame["order"] = frame.index
+    frame = pd.concat([part.frame for part in parts], ignore_index=True)
     for role in {"mark", "sequence"} & set(frame):
         frame[role] = pd.Categorical(frame[role], _natural_order(frame[role]))
     if "mark" in frame:
         advice = f"Is {parts[0].columns.get('mark')!r} the mark? Choose another with --mark-column, or merge marks."
         check_limit(len(frame["mark"].cat.categories), MAX_MARKS, "marks", advice)
     source = replace(source, header=header, columns=parts[0].columns)
-    # Ties are ordered by mark, so that the order of a file's rows changes nothing.
-    events = Events.from_table(frame, parts[0].time_unit, source, ties_by=frame.columns[1])
-    return clean(events.noting(*notices, dropped=dropped))
+    owners = np.repeat(np.arange(len(parts)), [len(part.frame) for part in parts])
+    return clean(frame, owners, parts[0].time_unit, source).noting(*notices, dropped=dropped)
 
 
 def _rows(file: Opened, source: Source) -> Rows:

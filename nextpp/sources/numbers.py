@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from nextpp.errors import NextppError
 
@@ -22,34 +23,39 @@ def as_text(column: pd.Series) -> pd.Series:
     return column.astype(str).fillna("").str.strip()
 
 
+def read_text(column: pd.Series) -> pd.Series:
+    """Text without the apostrophe that exports put before a formula."""
+    text = as_text(column)
+    return text.str.replace(r"^'([-=+@])", r"\1", regex=True) if text.str.startswith("'").any() else text
+
+
 def read_labels(column: pd.Series) -> pd.Series:
     """Names, with the differences that cannot be seen taken out."""
-    codes, distinct = pd.factorize(as_text(column))
+    codes, distinct = pd.factorize(read_text(column))
     labels = pd.Series(distinct, dtype=str).str.normalize("NFC").str.replace("[\\s\xa0]+", " ", regex=True)
     labels = labels.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)  # whole numbers saved as floats
-    labels = labels.str.replace(r"^'([-=+@])", r"\1", regex=True)  # the guard that exports put before formulas
     return labels.where(labels != "").take(codes).set_axis(column.index)
 
 
-def read_numbers(column: pd.Series, decoration: str | None = None) -> pd.Series:
+def read_numbers(column: pd.Series, decoration: str | None = None, small: bool = False) -> pd.Series:
     """Accepts a decimal point or comma, and refuses a column that could be read both ways.
 
-    `decoration` matches words that may stand around a number, such as its unit.
+    `decoration` matches words that may stand around a number, such as its unit. `small` numbers have no thousands.
     """
     if column.dtype.kind in "iuf":
         numbers = column.astype(np.float64)
     else:
-        text = as_text(column)
         try:
-            numbers = _cast(text.where(text != ""))
-        except ValueError:
-            text = _with_decimal_points(_plain(text, decoration), column.name)
+            numbers = _cast(column.mask(column == ""))
+        except pa.ArrowInvalid:
+            text = _plain(as_text(column), decoration)
+            text = text.str.replace(",", ".") if small else _with_decimal_points(text, column.name)
             numbers = _cast(text.where(text.str.fullmatch(_NUMBER)))
     return numbers.where(np.isfinite(numbers))
 
 
 def _cast(text: pd.Series) -> pd.Series:
-    return text.astype("float64[pyarrow]").astype(np.float64)
+    return pa.array(text.astype(str)).cast(pa.float64()).to_pandas().set_axis(text.index)
 
 
 def _plain(text: pd.Series, decoration: str | None) -> pd.Series:
@@ -78,8 +84,7 @@ def _with_decimal_points(text: pd.Series, name: object) -> pd.Series:
 
 
 def read_decimals(column: pd.Series, decoration: str | None = None) -> pd.Series:
-    """For quantities that are never written with thousands, in which a comma can only mark decimals."""
-    return read_numbers(column if column.dtype.kind in "iuf" else column.astype(str).str.replace(",", "."), decoration)
+    return read_numbers(column, decoration, small=True)
 
 
 def read_magnitudes(column: pd.Series) -> pd.Series:

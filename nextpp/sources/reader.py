@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import IO, Any, TypeAlias
@@ -66,14 +67,14 @@ def read_events(
 def read_contents(
     name: str, contents: Contents, options: ReadOptions, remembered: Source | None = None, limit_mb: int = MAX_FILE_MB
 ) -> Events:
-    digest = hashlib.sha256()
-    for _, content in contents:
-        digest.update(content if isinstance(content, bytes) else _fingerprint(content))
-    source, files = Source(name, digest.hexdigest(), options), open_contents(contents, limit_mb)
-    if all(file.table is None for file in files):
-        events = easytpp.read_splits([(file.name, file.sequences) for file in files], source)
-    else:
-        events = merge(files, source, remembered)
+    files, source = open_contents(contents, limit_mb), Source(name, options=options)
+    with ThreadPoolExecutor(1) as pool:
+        digest = pool.submit(_digest, contents)
+        if all(file.table is None for file in files):
+            events = easytpp.read_splits([(file.name, file.sequences) for file in files], source)
+        else:
+            events = merge(files, source, remembered)
+    events = replace(events, source=replace(events.source, sha256=digest.result()))
     return events.filter(**options.filters)
 
 
@@ -90,6 +91,13 @@ def open_contents(contents: Contents, limit_mb: int) -> list[Opened]:
     if not files:
         raise NextppError("There are no files to read here.")
     return files
+
+
+def _digest(contents: Contents) -> str:
+    digest = hashlib.sha256()
+    for _, content in contents:
+        digest.update(content if isinstance(content, bytes) else _fingerprint(content))
+    return digest.hexdigest()
 
 
 def _fingerprint(table: pd.DataFrame) -> bytes:

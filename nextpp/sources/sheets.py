@@ -7,7 +7,6 @@ import zipfile
 import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
-from python_calamine import CalamineError, CalamineWorkbook
 
 from nextpp.errors import NextppError
 from nextpp.limits import MAX_CELLS, check_events, check_limit
@@ -32,11 +31,14 @@ def numbered(frame: pd.DataFrame) -> pd.DataFrame:
 
 def read_workbook(content: bytes) -> dict[str, pd.DataFrame]:
     """The sheets with the best header, by name. There are several when, say, each year has its own."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
     _check_extent(content)
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = {
-            name: workbook.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in workbook.sheet_names
+            name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in workbook.sheet_names
         }
     except CalamineError as error:
         raise NextppError("The spreadsheet is damaged or locked. Save it again, or export it as CSV.") from error

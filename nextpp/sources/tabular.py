@@ -1,7 +1,9 @@
 """A table with a row for each event, as typed rows."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 
 import pandas as pd
 
@@ -10,14 +12,15 @@ from nextpp.events.options import ReadOptions
 from nextpp.limits import check_events
 from nextpp.sources.columns import TIME_PARTS, choose_columns
 from nextpp.sources.dates import read_instants
-from nextpp.sources.numbers import as_text, read_degrees, read_depths, read_labels, read_magnitudes
+from nextpp.sources.numbers import as_text, read_degrees, read_depths, read_labels, read_magnitudes, read_text
 from nextpp.sources.timing import read_times
 
-_LOCATION = {
-    "latitude": lambda column: read_degrees(column, 90),
-    "longitude": lambda column: read_degrees(column, 360),
-    "depth_km": read_depths,
+_READERS: dict[str, Callable[[pd.Series], pd.Series]] = {
+    **{"magnitude": read_magnitudes, "mark": read_labels, "sequence": read_labels, "depth_km": read_depths},
+    **{"latitude": partial(read_degrees, limit=90), "longitude": partial(read_degrees, limit=360)},
+    **dict.fromkeys(("event_type", "magnitude_type", "id", "place"), read_text),
 }
+_REQUIRED = ("time", "magnitude", "mark", "sequence")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,27 +40,20 @@ def read_rows(table: pd.DataFrame, options: ReadOptions) -> Rows:
     if table.empty:
         raise NextppError("The file has no events.")
     raw = {role: table.iloc[:, position] for role, position in choose_columns(table, options).items()}
-    times, time_unit = read_times(raw, options)
-    frame = pd.DataFrame({"time": times})
-    if "magnitude" in raw:
-        frame["magnitude"] = read_magnitudes(raw["magnitude"])
-    else:
-        frame["mark"] = read_labels(raw["mark"]) if "mark" in raw else "event"
-    if "sequence" in raw:
-        frame["sequence"] = read_labels(raw["sequence"])
+    with ThreadPoolExecutor() as pool:  # Arrow works on each column without holding Python's lock
+        others = {role: pool.submit(reader, raw[role]) for role, reader in _READERS.items() if role in raw}
+        times, time_unit = read_times(raw, options)
+        revised = {"updated": _revision_times(raw["updated"], options)} if {"updated", "id"} <= set(raw) else {}
+        columns = {role: future.result() for role, future in others.items()}
+    frame = pd.DataFrame(
+        {"time": times, **({} if {"magnitude", "mark"} & set(raw) else {"mark": "event"}), **columns, **revised},
+        copy=False,
+    )
     frame, dropped, notices = _drop_unreadable(frame, raw)
-
-    for role, reader in _LOCATION.items():
-        if role in raw:
-            frame[role] = reader(raw[role])
-            blank = frame.index[frame[role].isna()]
-            if len(lost := blank[as_text(raw[role][blank]) != ""]):
-                notices.append(f"Kept without a {role.removesuffix('_km')}, which could not be read: {_lines(lost)}.")
-    for role in ("event_type", "magnitude_type", "id", "place"):
-        if role in raw:
-            frame[role] = as_text(raw[role]).str.replace(r"^'([-=+@])", r"\1", regex=True)
-    if "updated" in raw and "id" in raw:
-        frame["updated"] = _revision_times(raw["updated"], options)
+    for role in frame.columns.intersection(["latitude", "longitude", "depth_km"]):
+        blank = frame.index[frame[role].isna()]
+        if len(lost := blank[as_text(raw[role][blank]) != ""]):
+            notices.append(f"Kept without a {role.removesuffix('_km')}, which could not be read: {_lines(lost)}.")
     notices += table.attrs.get("notices", [])
     return Rows(frame, time_unit, {role: str(column.name) for role, column in raw.items()}, dropped, notices)
 
@@ -76,7 +72,7 @@ def _drop_unreadable(
 ) -> tuple[pd.DataFrame, dict[str, int], list[str]]:
     """Drop and report rows that lack a value. When most hold something else, the column is the wrong one."""
     dropped, notices = {}, []
-    for role in frame.columns:
+    for role in frame.columns.intersection(_REQUIRED):
         lines = frame.index[frame[role].isna()]
         if not len(lines):
             continue

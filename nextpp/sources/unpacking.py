@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from nextpp.errors import NextppError
 from nextpp.limits import check_lines, check_size
 
-_CHUNK = 2**24
+_CHUNK = 2**18
 
 
 def unpack(name: str, content: bytes, limit_mb: int) -> dict[str, bytes]:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import safetensors.torch
 
-from nextpp.storage import from_json, to_json
+from nextpp.encoding import from_json, to_json
 from nextpp.training.loop import Trainer
 from nextpp.training.model_file import read_tensors
 from nextpp.training.record import Record

@@ -62,7 +62,7 @@ class Trainer:
         last = self.record.epochs[-1].epoch
         if last >= self.schedule.epochs:
             return "finished"
-        return "early" if last - self.record.best.epoch >= self.network.settings.patience else None
+        return "early" if last - self.record.best.epoch >= self.schedule.patience else None
 
     def _run_epoch(self, progress: Callable[[Progress], None] | None, stop: Callable[[], bool]) -> Ending | None:
         number, began = len(self.record.epochs), time.monotonic()
@@ -86,7 +86,7 @@ class Trainer:
         self.record = Record((*self.record.epochs, epoch))
         if self.record.best is epoch:
             self.best = weights
-        if self.schedule.takes_snapshot(number):
+        if self.schedule.takes_snapshot(number) or self._ending():
             self.snapshots[number] = weights
         return None
 

@@ -8,12 +8,12 @@ import torch
 from safetensors import SafetensorError, safe_open
 
 from nextpp import __version__
+from nextpp.encoding import from_json, to_json
 from nextpp.errors import NextppError
 from nextpp.events.description import Description
 from nextpp.model.grid import Grid
 from nextpp.model.network import Network
 from nextpp.model.settings import Settings
-from nextpp.storage import from_json, to_json
 from nextpp.training.record import Record
 from nextpp.training.trained import Trained, Weights
 

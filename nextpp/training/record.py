@@ -42,6 +42,8 @@ class Record:
             "diverged": f"Training diverged in epoch {last + 1}. Train again with a lower learning rate.",
         }[self.ending]
         best = self.best
+        if best.epoch == 0 < last and self.ending in ("finished", "early"):
+            how += " The network never improved on its start, which by default is a Hawkes process."
         return (
             f"{how} Kept epoch {best.epoch}, with a validation log-likelihood of {best.validation_log_likelihood:.3f}."
         )

@@ -26,6 +26,11 @@ class Schedule:
         return self.settings.batch_events or min(max(self.events // 48, 32), max(512, self.events // 500))
 
     @property
+    def patience(self) -> int:
+        """Long by default: scores wander while the learning rate is high, and settle only as it falls."""
+        return self.settings.patience or max(10, self.epochs // 2)
+
+    @property
     def steps(self) -> int:
         """In one epoch."""
         return math.ceil(self.events / self.batch_events)
@@ -46,4 +51,4 @@ class Schedule:
 
     def takes_snapshot(self, epoch: int) -> bool:
         """The first epochs, where attention changes fastest, then about twenty more."""
-        return epoch <= 5 or epoch == self.epochs or epoch % math.ceil(self.epochs / 20) == 0
+        return epoch <= 5 or epoch % math.ceil(self.epochs / 20) == 0
