@@ -83,8 +83,10 @@ def columns(events: Events | None) -> None:
 
 def _roles(current: ReadOptions, header: list[str], guesses: dict[str, str]) -> dict[str, str | None]:
     given = {}
-    with st.container(horizontal=True):
-        for role in CHOSEN_ROLES if header else ():
+    for index, role in enumerate(CHOSEN_ROLES if header else ()):
+        if index % 4 == 0:
+            row = st.container(horizontal=True)
+        with row:
             guess = f"Guess: {guesses[role]}" if role in guesses else "Guess"
             choices = header if role == "time" else [*header, NO_COLUMN]
             name = f"{role}_column"

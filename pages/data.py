@@ -20,7 +20,7 @@ if events is not None:
     survey = state.survey()
     survey_panel.headline(survey)
     if len(events):
+        survey_panel.charts(survey)
         with st.container(horizontal=True, vertical_alignment="center"):
             survey_panel.exports(survey.events)
             navigation.link("Train", "Next: train a model on these events")
-        survey_panel.charts(survey)

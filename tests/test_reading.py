@@ -95,3 +95,10 @@ def test_a_path_an_open_file_and_a_frame_give_the_same_events(tmp_path):
     typed = frame.assign(time=pd.to_datetime(frame["time"], format="ISO8601").dt.tz_convert("Asia/Tokyo"))
     for data in (tmp_path / "a.csv", io.StringIO(CLEAN), frame, typed, typed.set_index("time")):
         pd.testing.assert_frame_equal(nextpp.read(data).table, read_text(CLEAN).table)
+
+
+def test_location_columns_with_unknown_names_can_be_named():
+    table = read_text(
+        "time,mag,y,x,z\n1,3,10,20,5\n", latitude_column="y", longitude_column="x", depth_column="z"
+    ).table
+    assert table.loc[0, ["latitude", "longitude", "depth_km"]].tolist() == [10, 20, 5]

@@ -14,6 +14,8 @@ from nextpp.events.filters import Exclusions, applies, exclusions
 from nextpp.events.options import ReadOptions
 from nextpp.events.times import Flags, Floats, parse_time, to_days, to_plain
 
+_MINOR_ROLES = ("event_type", "magnitude_type", "id", "updated", "place")
+
 
 @dataclass(frozen=True)
 class Source:
@@ -104,9 +106,8 @@ class Events:
     @property
     def account(self) -> str:
         """Which columns were read, and what became of the rows."""
-        columns = ", ".join(
-            f"{role.removesuffix('_km').replace('_', ' ')} from {name!r}" for role, name in self.source.columns.items()
-        )
+        main = {role: name for role, name in self.source.columns.items() if role not in _MINOR_ROLES}
+        columns = ", ".join(f"{role} from {name!r}" for role, name in main.items())
         dropped = "; ".join(f"{count:,} {reason}" for reason, count in self.report.dropped.items()) or "nothing"
         return f"Read {self.report.rows_read:,} rows, with {columns}. Left out: {dropped}."
 

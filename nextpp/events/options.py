@@ -14,7 +14,7 @@ DATE_ORDERS = ("dmy", "mdy", "ymd")
 TIME_UNITS = (*UNITS_A_DAY, "epoch-seconds", "epoch-milliseconds")
 _SHORT_UNITS = {"ms": "milliseconds", "s": "seconds", "min": "minutes", "h": "hours", "d": "days"}
 NO_COLUMN = "none"
-CHOSEN_ROLES = ("time", "date", "magnitude", "mark", "sequence")  # whose columns a user can name
+CHOSEN_ROLES = ("time", "date", "magnitude", "mark", "sequence", "latitude", "longitude", "depth")  # by a user
 FILTERS = ("start", "end", "region", "circle", "min_depth", "max_depth", "mc", "max_magnitude")
 
 
@@ -46,6 +46,9 @@ class ReadOptions:
     magnitude_column: str | None = None
     mark_column: str | None = None
     sequence_column: str | None = None
+    latitude_column: str | None = None
+    longitude_column: str | None = None
+    depth_column: str | None = None
     timezone: str | None = None
     date_order: str | None = None
     time_unit: str | None = None

@@ -8,7 +8,6 @@ import pandas as pd
 
 from nextpp.events import completeness
 from nextpp.events.catalog import Events
-from nextpp.events.cleaning import NEAR_KM, NEAR_SECONDS
 from nextpp.events.completeness import BValue
 from nextpp.events.coverage import CoverageChange, coverage_change
 from nextpp.events.landmarks import large_sequences
@@ -132,8 +131,7 @@ def inspect(events: Events) -> Survey:
     notices = list(events.report.notices)
     if near := int(complete.table.get("near_duplicate", pd.Series()).sum()):
         notices.append(
-            f"Events that may repeat the one before, within {NEAR_SECONDS:g} s and {NEAR_KM:g} km and of similar "
-            f"magnitude, are flagged and kept: {near:,}. To leave them out, use --drop-near-duplicates."
+            f"Near-duplicates are flagged and kept: {near:,}. To leave them out, use --drop-near-duplicates."
         )
     if catalog.coverage:
         notices.append(catalog.coverage.notice(events.dated))

@@ -48,16 +48,23 @@ def event_map(events: Events) -> go.Figure:
         theme.event_points(shown).update(
             x=shown["longitude"].to_numpy(),
             y=shown["latitude"].to_numpy(),
+            marker_size=0.7 * theme.marker_sizes(shown["magnitude"]) if events.seismic else 5,
             hovertemplate="%{y:.3f}°N, %{x:.3f}°E<extra></extra>",
         )
     )
     theme.note_thinning(figure, shown, len(table))
-    longitudes, latitudes = np.transpose([centre - reach, centre + reach]).tolist()
+    longitudes, latitudes = np.transpose([centre - reach, centre + reach]).clip([[-190], [-90]], [[370], [90]]).tolist()
     stretch = 1 / max(math.cos(math.radians(centre[1])), 0.2)
     return theme.styled(
         figure,
         440,
         showlegend=False,
         xaxis={"title": "Longitude (°E)", "showgrid": True, "range": longitudes},
-        yaxis={"title": "Latitude (°N)", "scaleanchor": "x", "scaleratio": stretch, "range": latitudes},
+        yaxis={
+            "title": "Latitude (°N)",
+            "scaleanchor": "x",
+            "scaleratio": stretch,
+            "range": latitudes,
+            "constrain": "domain" if reach[0] > 60 else "range",
+        },
     )

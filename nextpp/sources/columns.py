@@ -10,7 +10,8 @@ from nextpp.sources import names
 from nextpp.sources.numbers import as_text, read_magnitudes
 
 TIME_PARTS = ("year", "month", "day", "hour", "minute", "second")
-_CATALOG_ROLES = ("depth_km", "event_type", "magnitude_type", "id", "updated", "place")
+_CATALOG_ROLES = ("depth", "event_type", "magnitude_type", "id", "updated", "place")
+_DECISIVE_ROLES = ("time", "date", "magnitude", "mark", "sequence")  # where a tie is for the user to break
 _SAMPLE_ROWS = 500
 _DATE = (
     r"\d{1,4}[-/.年]\d{1,2}[-/.月]\d{1,4}日?|\d{1,2}[- ][A-Za-z]{3,9}\.?[-, ]+\d{2,4}|[A-Za-z]{3,9}\.? \d{1,2},? \d{4}"
@@ -83,7 +84,7 @@ class _Chooser:
     def _take(self, role: str, candidates: list[int]) -> None:
         if role in self.settled or role in self.chosen or not candidates:
             return
-        if role in CHOSEN_ROLES:
+        if role in _DECISIVE_ROLES:
             candidates = [position for position in candidates if len(self._values(position))] or candidates
             candidates = [
                 position for position in candidates if re.search(r"(?i)utc|gmt", self.header[position])
@@ -153,7 +154,7 @@ class _Chooser:
 
     def choose_mark(self) -> None:
         """A column with a mark's name, or the only one left. A catalog that lacks its magnitudes gets neither."""
-        if "latitude" not in self.chosen or not self._named("depth_km") or "magnitude" in self.settled:
+        if "latitude" not in self.chosen or not self._named("depth") or "magnitude" in self.settled:
             left = [position for position in self._free(range(len(self.header))) if self.header[position]]
             self._take("mark", self._named("mark") or (left if len(left) == 1 else []))
         if "mark" not in self.chosen:

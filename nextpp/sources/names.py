@@ -33,7 +33,7 @@ _PATTERNS = {
     "sequence": (r"seq(uence)?(id|idx)?", r"case(id|conceptname)?|traceid", r"session(id)?"),
     "latitude": (r"(origin|ev|epi)?lat(itud(e|ine)?)?(def|deg|[ns])?|evla|enlem|lintang|breite|緯度|纬度|위도",),
     "longitude": (r"(origin|ev|epi)?(long?|lng|longitud(e|ine)?)(def|deg|[ew])?|evlo|boylam|bujur|経度|经度|경도",),
-    "depth_km": (
+    "depth": (
         r"(focal|origin)?(depth|dep|prof(undidad|ondita|ondeur)?|derinlik|kedalaman|tiefe|深さ|深度)(def|k?m)?|evdp",
     ),
     "event_type": (r"(event|ev|e)?type|et",),

@@ -16,7 +16,7 @@ from nextpp.sources.numbers import as_text, read_degrees, read_depths, read_labe
 from nextpp.sources.timing import read_times
 
 _READERS: dict[str, Callable[[pd.Series], pd.Series]] = {
-    **{"magnitude": read_magnitudes, "mark": read_labels, "sequence": read_labels, "depth_km": read_depths},
+    **{"magnitude": read_magnitudes, "mark": read_labels, "sequence": read_labels, "depth": read_depths},
     **{"latitude": partial(read_degrees, limit=90), "longitude": partial(read_degrees, limit=360)},
     **dict.fromkeys(("event_type", "magnitude_type", "id", "place"), read_text),
 }
@@ -50,12 +50,18 @@ def read_rows(table: pd.DataFrame, options: ReadOptions) -> Rows:
         copy=False,
     )
     frame, dropped, notices = _drop_unreadable(frame, raw)
-    for role in frame.columns.intersection(["latitude", "longitude", "depth_km"]):
+    for role in frame.columns.intersection(["latitude", "longitude", "depth"]):
         blank = frame.index[frame[role].isna()]
         if len(lost := blank[as_text(raw[role][blank]) != ""]):
-            notices.append(f"Kept without a {role.removesuffix('_km')}, which could not be read: {_lines(lost)}.")
+            notices.append(f"Kept without a {role}, which could not be read: {_lines(lost)}.")
     notices += table.attrs.get("notices", [])
-    return Rows(frame, time_unit, {role: str(column.name) for role, column in raw.items()}, dropped, notices)
+    return Rows(
+        frame.rename(columns={"depth": "depth_km"}),
+        time_unit,
+        {role: str(column.name) for role, column in raw.items()},
+        dropped,
+        notices,
+    )
 
 
 def _revision_times(column: pd.Series, options: ReadOptions) -> pd.Series:
