@@ -15,6 +15,7 @@ CLEAN = "time,mag\n2019-07-04T17:33:49Z,6.4\n2019-07-16T03:19:53.04Z,7.1\n"
     ("text", "options"),
     [
         (CLEAN, {}),
+        ("origin time, mag, case note\n2019-07-04 17:33:49, 6.4, a b\n2019-07-16 03:19:53.04, 7.1, c d\n", {}),
         (CLEAN.replace("\n", "\r\n"), {"encoding": "utf-8-sig"}),
         (CLEAN.replace("\n", "\r"), {}),
         (CLEAN.replace(",", "\t"), {"encoding": "utf-16"}),

@@ -77,9 +77,11 @@ def _find_layout(lines: list[str]) -> _Layout | None:
         width = usual_width(rows)
         if header := find_header(rows, width):
             (roles, names, _), position = header
-            found.append(((width > 1 and names > 1, roles), _Layout(separator, rows[position], position + 1, width)))
-    (_, roles), layout = max(found, key=lambda each: each[0], default=((False, 0), None))
-    if roles < 2 and _is_zmap(rows):
+            # Nearly any text has spaces, so they beat only a separator under which no column is known.
+            rank = roles if separator != " " else 0.5 if roles > 1 else -1
+            found.append(((width > 1 and names > 1, rank), _Layout(separator, rows[position], position + 1, width)))
+    (_, rank), layout = max(found, key=lambda each: each[0], default=((False, 0), None))
+    if rank <= 0 and _is_zmap(rows):
         return _Layout(" ", [*_ZMAP, *["uncertainty"] * width][:width], 0, width)
     return layout
 
