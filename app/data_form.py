@@ -84,7 +84,7 @@ def columns(events: Events | None) -> None:
 def _roles(current: ReadOptions, header: list[str], guesses: dict[str, str]) -> dict[str, str | None]:
     given = {}
     for index, role in enumerate(CHOSEN_ROLES if header else ()):
-        if index % 4 == 0:
+        if index % 5 == 0:
             row = st.container(horizontal=True)
         with row:
             guess = f"Guess: {guesses[role]}" if role in guesses else "Guess"
@@ -99,6 +99,10 @@ def _times(current: ReadOptions) -> dict[str, str | None]:
         return {
             "timezone": st.text_input("Time zone", current.timezone or "", placeholder="UTC, or such as Asia/Tokyo"),
             "date_order": _choose("Date order", list(DATE_ORDERS), current.date_order, "Guess"),
+            "time_format": st.text_input(
+                "Date format", current.time_format or "", placeholder="Guess, or such as %y%m%d"
+            ),
+            "encoding": st.text_input("Encoding", current.encoding or "", placeholder="Guess, or such as cp1252"),
             "time_unit": _choose("Unit of numeric times", list(TIME_UNITS), current.time_unit, "Guess"),
         }
 

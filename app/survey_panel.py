@@ -25,8 +25,9 @@ def headline(survey: Survey) -> None:
             st.metric(name, value, border=True)
     st.caption(text.literal(events.account))
     text.notices(survey.notices)
-    if isinstance(facts, CatalogFacts) and facts.coverage and st.button("Use the region covered throughout"):
-        data_form.change(region=facts.coverage.stable_region)
+    stable = facts.coverage.stable_region if isinstance(facts, CatalogFacts) and facts.coverage else None
+    if stable and st.button("Use the region covered throughout"):
+        data_form.change(region=stable)
 
 
 def charts(survey: Survey) -> None:

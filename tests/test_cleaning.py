@@ -11,7 +11,7 @@ from scipy import stats
 import nextpp
 from nextpp import NextppError
 from nextpp.cli.main import commands
-from nextpp.events.completeness import frequencies
+from nextpp.events.completeness import estimate_mc, frequencies
 from nextpp.events.description import describe
 from nextpp.events.splits import Periods
 from tests import samples
@@ -164,7 +164,7 @@ def test_the_cut_comes_from_training_rows_alone_and_the_user_can_override_it():
     early, late = detected(magnitudes(150_000, mc=0.5), 2.6), detected(magnitudes(30_000, mc=0.5), 1.0)
     events = catalog(np.concatenate([early, late]))
     periods = Periods(val_start=events.table["time"][len(early)])
-    assert describe(events, periods).law.mc >= 2.7 > 1.6 > describe(events).law.mc
+    assert describe(events, periods).law.mc == estimate_mc(early) >= 2.7 > 1.6 > estimate_mc(np.append(early, late))
     assert describe(events.filter(mc=2.4), periods).law.mc == 2.4
     over_time = nextpp.inspect(events).facts.over_time["mc"]
     assert over_time.iloc[0] > 2.3 > 1.7 > over_time.iloc[-1]
@@ -219,3 +219,24 @@ def test_clean_writes_what_inspect_keeps(tmp_path):
     assert len(saved) == summary["events"] == summary["rows_read"] - sum(summary["dropped"].values())
     assert saved.table["magnitude"].min() >= summary["completeness"]["mc"] > 1.5
     assert len(nextpp.inspect(saved).events) == len(saved), "cleaning twice changes nothing"
+
+
+@pytest.mark.parametrize("step", [0.2, 0.25, 0.5])
+def test_coarse_rounding_does_not_bias_b(step):
+    facts = nextpp.inspect(catalog(np.floor(magnitudes(20_000, mc=3) / step) * step)).facts
+    assert (facts.mc, facts.aki_utsu.value, facts.b_positive.value) == pytest.approx((3, 1, 1), abs=0.04)
+
+
+def test_a_catalog_of_two_eras_is_cut_alike_or_the_user_is_told():
+    high, low = magnitudes(1_500), magnitudes(3_500, mc=1.0)
+    facts = nextpp.inspect(catalog(np.concatenate([high, low]))).facts
+    assert (facts.mc, facts.aki_utsu.value) == pytest.approx((2.5, 1), abs=0.06)
+    assert "use --mc 2.5" in nextpp.inspect(catalog(np.concatenate([low, high]))).notices[-1]
+
+
+def test_a_single_event_can_be_inspected():
+    assert nextpp.inspect(read_text("time,mag\n2020-01-01,3\n")).lines()["Events kept"] == "1"
+
+
+def test_distant_earthquakes_with_one_row_number_are_both_kept():
+    assert len(read_text("id,time,lat,lon,mag\n1,2019-07-06 03:19,35,-117,7.1\n1,2019-07-06 03:25,-20,170,3\n")) == 2

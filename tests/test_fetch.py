@@ -101,13 +101,16 @@ def test_empty_and_offline_have_their_own_messages(service):
         nextpp.fetch("2020", "2022")
 
 
-def test_settled_years_are_cached_and_recent_ones_are_not(service, catalog):
+def test_settled_years_are_cached_and_recent_ones_are_not(service, catalog, home):
     catalog.loc[0, "time"] = recently = pd.Timestamp.now("UTC").floor("s") - pd.Timedelta(hours=1)
     for _ in range(2):
         nextpp.fetch("2020-02-01", "2020-12-01")
     assert len(service.requests) == 1
     nextpp.fetch("2020-02-01", "2020-12-01", refresh=True)
     assert len(service.requests) == 2
+    next((home / "cache").iterdir()).write_bytes(b"")
+    nextpp.fetch("2020-02-01", "2020-12-01")
+    assert len(service.requests) == 3
 
     period = (recently - pd.Timedelta(hours=1), recently + pd.Timedelta(minutes=30))
     before = nextpp.fetch(*period).report.max_magnitude

@@ -100,6 +100,9 @@ WRITERS = {
     "excel": workbook,
     "geojson": geojson,
     "json lines": lambda: FRAME.to_json(orient="records", lines=True, date_format="iso").encode(),
+    "wrapped json": lambda: (
+        b'{"count": 1, "results": %s}' % FRAME.to_json(orient="records", date_format="iso").encode()
+    ),
     "quakeml": lambda: quakeml(FRAME),
     "gzipped quakeml": lambda: gzip.compress(quakeml(FRAME)),
     **{name: written_by_obspy(name) for name in ("QUAKEML", "SCML", "ZMAP", "EVENTTXT", "CSV", "CSZ")},
@@ -239,3 +242,20 @@ def test_exported_text_is_no_formula_in_a_spreadsheet(tmp_path):
     assert_frame_equal(nextpp.read(tmp_path / "out.csv").table, events.table)
     with pytest.raises(NextppError, match="as CSV"):
         nextpp.export(events, tmp_path / "out.xml")
+    with pytest.raises(NextppError, match=r"not written as \.xlsx"):
+        nextpp.export(events, tmp_path / "out.xlsx")
+
+
+def test_sheets_that_differ_a_little_are_all_read_and_the_others_are_named():
+    def change(sheet):
+        sheet["B3"], sheet["G3"] = "DATE", "Note"
+        sheet.parent.worksheets[0].append(["Made by", "a script"])
+
+    events = read_bytes(workbook(change))
+    assert len(events) == len(FRAME)
+    assert "not read: 'Sheet'" in events.report.notices[0]
+
+
+def test_a_quiet_months_file_does_not_block_a_merge():
+    events = read_bytes(zipped({"a.csv": csv_file(FRAME[:0]), "b.csv": csv_file()}))
+    assert (len(events), events.report.notices) == (len(FRAME), ("Files with no events were skipped: 'a.csv'.",))

@@ -57,7 +57,18 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(text, options):
         ("time,mag\n12:30:00,3\n12:40:00,4\n", {}, "no readable time.*line 2.*--date-column"),
         ("time,mag\n2019-07-04,6,4\n2019-07-05,7\n2019-07-06,7\n", {}, "Line 2"),
         ('time,mark\n"1,234",a\n"2,500",b\n', {}, "decimals or thousands"),
-        ("time,mag\n2019-11-03 01:30,3\n", {"timezone": "America/Los_Angeles"}, "clock change"),
+        ("time,mag\n2019-03-10 02:30,3\n", {"timezone": "America/Los_Angeles"}, "clock change"),
+        ("Date (Philippine Time),mag\n2019-07-06 03:19,3\n", {}, "local time.*--timezone"),
+        ("Local Date,Time,mag\n2019-07-06,03:19,3\n", {}, "local time.*--timezone"),
+        ("time,tz,mag\n2019-07-06 03:19,Asia/Tokyo,3\n2019-07-06 03:19,Europe/Rome,3\n", {}, "--timezone"),
+        ("date,time,mag\n2019-07-06,19:53.0,3\n", {}, "no hours"),
+        ("created_at,action,time\n2023-01-02T10:00:00Z,GET,0.35\n", {}, "More than one column could be the time"),
+        ("Open Date,Close Time,Category\n2023-01-02,2023-01-03 10:00,a\n", {}, "More than one column"),
+        ("time,mag\n50000000,3\n900000000,3\n1000000000,3\n", {}, "count from 1970.*--time-unit"),
+        ("time,lat,lon,size\n2019-07-06,1,2,3\n", {}, "--magnitude-column"),
+        ("time,mag,place\n2019-07-06,6,4,Anza\n", {}, "Line 2 has more fields"),
+        ("time,place,mag\n2019-07-05,Anza,3\n2019-07-06,Anza,3\n2019-07-07,Trona, CA,4\n", {}, "Line 4 has more"),
+        (CLEAN, {"time_format": "%Q"}, "--time-format"),
         (CLEAN, {"timezone": "Mars"}, "Unknown time zone"),
         (CLEAN, {"region": "1,2,3"}, "four numbers"),
         (CLEAN, {"region": "32,42,-124,-114"}, "west, east, south, north"),
@@ -103,3 +114,44 @@ def test_location_columns_with_unknown_names_can_be_named():
         "time,mag,y,x,z\n1,3,10,20,5\n", latitude_column="y", longitude_column="x", depth_column="z"
     ).table
     assert table.loc[0, ["latitude", "longitude", "depth_km"]].tolist() == [10, 20, 5]
+
+
+def test_a_repeated_hour_is_settled_by_the_order_of_rows_and_reported():
+    text = "time,mark\n" + "".join(f"2023-11-05 {clock},a\n" for clock in ("00:50", "01:40", "01:10", "02:05"))
+    events = read_text(text, timezone="America/New_York")
+    assert events.table["time"].dt.strftime("%H:%M").tolist() == ["04:50", "05:40", "06:10", "07:05"]
+    assert events.report.notices[0].endswith("an hour out: lines 3, 4.")
+
+
+def test_options_read_what_cannot_be_guessed():
+    events = read_text("Año,t,mark\n1,1907060319,é\n", "cp1252", time_format="%y%m%d%H%M", timezone="+02:00")
+    assert events.summary()["first_time"] == "2019-07-06T01:19:00.000000Z"
+    content = io.BytesIO("time,mark\n1,Créé\n".encode("cp850"))
+    assert nextpp.read(content, encoding="cp850").table["mark"].tolist() == ["Créé"]
+
+
+def test_no_row_among_the_data_vanishes_uncounted():
+    events = read_text("ticket,time,type\n#A12,Jan 5 2023 10:00,a\nclosed\n# a note\nB14,Jan 7 2023 10:00,b\nThe end\n")
+    assert (len(events), events.report.dropped) == (2, {"without a readable time": 1})
+
+
+def test_another_scale_fills_in_for_a_missing_magnitude():
+    events = read_text("time,lat,lon,MD,ML,Mw\n" + "1,1,1,0.0,2.5,0.0\n" * 20 + "2,1,1,0.0,0.0,7.1\n")
+    assert events.table["magnitude"].tolist() == [2.5] * 20 + [7.1]
+    assert events.report.notices == ("Took 'Mw' for want of 'ML': line 22.",)
+
+
+def test_a_blank_field_in_aligned_columns_shifts_nothing():
+    table = read_text(
+        "date       time     lat  lon    depth mag place\n"
+        "2019-07-06 03:19:53 35.7 -117.6   8.0 7.1 Ridgecrest CA\n"
+        "2019-07-06 03:29:53 35.7 -117.6       5.1 8 km N of Trona\n"
+    ).table
+    assert table[["magnitude", "place"]].to_numpy().tolist() == [[7.1, "Ridgecrest CA"], [5.1, "8 km N of Trona"]]
+    assert table["depth_km"].isna().tolist() == [False, True]
+
+
+def test_a_row_counter_is_no_sequence_and_a_scale_is_no_event_type():
+    rows = "".join(f"{n},2019-07-0{n},3,Mi,{'quarry blast' if n == 1 else 'earthquake'}\n" for n in range(1, 7))
+    events = read_text("Seq,time,mag,Type,Event Type\n" + rows)
+    assert (len(events), len(events.sequences), events.table["magnitude_type"][0]) == (5, 1, "Mi")

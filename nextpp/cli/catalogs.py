@@ -62,7 +62,7 @@ def fetch(out: str, overwrite: bool, as_json: bool, **query: Any) -> None:
     with console.percentage("Downloading") as progress:
         events = nextpp.fetch(progress=progress, keep_all_types=True, **query)
     nextpp.export(events, out, overwrite=overwrite)
-    console.show(events.summary(), as_json, lambda: [f"Saved {len(events):,} events to {out}"])
+    console.show(events.summary(), as_json, lambda: [events.account, f"Saved {len(events):,} events to {out}"])
 
 
 def _show(survey: "Survey", as_json: bool) -> None:

@@ -13,7 +13,9 @@ _READING: dict[str, dict[str, Any]] = {
     "magnitude_column": {"metavar": "NAME", "help": "The column of earthquake magnitudes."},
     "mark_column": {"metavar": "NAME", "help": "The column of marks, or none for events of one kind."},
     "sequence_column": {"metavar": "NAME", "help": "The column of sequence ids, or none for one long sequence."},
-    **{f"{role}_column": {"metavar": "NAME"} for role in ("latitude", "longitude", "depth")},
+    **{f"{role}_column": {"metavar": "NAME"} for role in ("latitude", "longitude", "depth", "type")},
+    "encoding": {"metavar": "NAME", "help": "Of a text file, such as cp1252. Default: detected."},
+    "time_format": {"metavar": "FORMAT", "help": "For unusual dates, in strptime's codes, such as '%y%m%d%H%M'."},
     "timezone": {"metavar": "ZONE", "help": "Of times without a zone, such as Asia/Tokyo. Default: UTC."},
     "date_order": {"metavar": "dmy|mdy|ymd", "help": "For dates such as 01/02/2024."},
     "time_unit": {

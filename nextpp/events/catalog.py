@@ -14,7 +14,7 @@ from nextpp.events.filters import Exclusions, applies, exclusions
 from nextpp.events.options import ReadOptions
 from nextpp.events.times import Flags, Floats, parse_time, to_days, to_plain
 
-_MINOR_ROLES = ("event_type", "magnitude_type", "id", "updated", "place")
+_MINOR_ROLES = ("type", "magnitude_type", "id", "updated", "place")
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,13 @@ from nextpp.events.places import distance_km
 from nextpp.events.times import Flags, Ints
 
 _NOT_EARTHQUAKES = (
-    r"blast|explosion|quarry|nuclear|sonic|collapse|slide|avalanche|meteor|crash|thunder|ice ?quake|acoustic|noise"
+    r"blast|quarry|nuclear|sonic|collapse|slide|avalanche|meteor|crash|thunder|ice ?quake|acoustic|noise"
     r"|rock ?burst|road cut|debris|eruption|not existing|not locatable|outside of network|duplicate"
+    r"|other event|anthropogenic|not an earthquake|explos|spreng|voladura"
     r"|^(?:qb|ex|nt|sn|sh|ls|rs|bc|th|mi|[ks][mhxnr])$"  # the codes of ANSS networks and of the ISC
 )
 _REVISION_DAYS = 10 / 1_440  # the most that a revision moves an event's time, where nothing else vouches for its id
+_REVISION_KM = 300.0
 NEAR_SECONDS, NEAR_KM, NEAR_MAGNITUDE = 3.0, 30.0, 0.5
 
 
@@ -37,14 +39,18 @@ def clean(table: pd.DataFrame, files: Ints, time_unit: str, source: Source) -> E
 
 def _superseded(table: pd.DataFrame) -> Flags:
     """Rows with a later revision: by the time of revision where there is one, and else by the order of rows."""
-    rows = table[_may_repeat(table["id"].fillna(""))].reindex(columns=["sequence", "id", "time", "updated"])
+    rows = table[_may_repeat(table["id"].fillna(""))].reindex(
+        columns=["sequence", "id", "time", "updated", "latitude", "longitude"]
+    )
     rounded = rows["id"].str.fullmatch(r"(?i)\d[.,]?\d*e\+\d+")  # by a spreadsheet, which makes ids coincide
     rows = rows[rows["id"].str.match(".") & ~rounded].sort_values("time")
     same_id = [rows["id"], rows["sequence"].astype(str).fillna("")]
-    # Row numbers and other agencies' ids can coincide too, so rows far apart in time are different events.
+    # Row numbers and other agencies' ids can coincide too, so rows far apart are different events.
     reach = np.where(rows["updated"].notna(), 1.0, _REVISION_DAYS)
     steps = rows["time"].groupby(same_id).diff()
     near = steps / pd.Timedelta(days=1) <= reach if steps.dtype.kind == "m" else steps == 0
+    before = rows[["latitude", "longitude"]].groupby(same_id).shift()
+    near &= ~(distance_km(rows["latitude"], rows["longitude"], before["latitude"], before["longitude"]) > _REVISION_KM)
     rows["event"] = (~near).groupby(same_id).cumsum()
     ordered = rows.sort_index().sort_values("updated", kind="stable", na_position="first")
     flags = np.zeros(len(table), bool)

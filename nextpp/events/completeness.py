@@ -11,6 +11,7 @@ from nextpp.events.times import Floats
 
 FEWEST_EVENTS = 50  # to estimate completeness from
 _CURVATURE_BIAS = 0.2  # by which the fullest bin underestimates completeness
+THRESHOLD_MARGIN = 0.25  # the smallest of 50 events exceeds the cut by this much once in 10^12 times
 _LEAST_DIFFERENCE = 0.2  # of those that b-positive uses
 
 
@@ -25,9 +26,10 @@ def floor_to(magnitudes: Floats, step: float) -> Floats:
 
 
 def rounding_step(magnitudes: Floats) -> float:
-    """0.1 or 0.01 when nearly all magnitudes are rounded to it, else 0."""
-    on_grid = (step for step in (0.1, 0.01) if np.mean(np.abs(magnitudes - floor_to(magnitudes, step)) < 1e-5) > 0.9)
-    return next(on_grid, 0.0)
+    """The coarsest usual step to which nearly all magnitudes are rounded, or 0."""
+    sample = magnitudes[:: len(magnitudes) // 10_000 + 1]
+    steps = (0.5, 0.25, 0.2, 0.1, 0.01) if len(sample) >= 20 else (0.1, 0.01)
+    return next((step for step in steps if np.mean(np.abs(sample - floor_to(sample, step)) < 1e-5) > 0.9), 0.0)
 
 
 def frequencies(magnitudes: Floats) -> pd.Series:
@@ -37,11 +39,15 @@ def frequencies(magnitudes: Floats) -> pd.Series:
 
 
 def aki_utsu(magnitudes: Floats, mc: float, step: float) -> BValue | None:
-    """b = log10(e) / (mean − (mc − step / 2)), with Shi and Bolt's error, ln 10 · b² · σ(mean)."""
+    """b = log10(e) / (mean − mc), or log10(1 + step / (mean − mc)) / step for rounded magnitudes.
+
+    The error is Shi and Bolt's, ln 10 · b² · σ(mean).
+    """
     above = magnitudes[magnitudes >= mc - MAGNITUDE_TOLERANCE]
     if len(above) < 2 or not np.ptp(above):
         return None
-    value = math.log10(math.e) / float(above.mean() - mc + step / 2)
+    excess = float(above.mean() - mc)
+    value = (math.log1p(step / excess) / step if step else 1 / excess) / math.log(10)
     return BValue(value, math.log(10) * value**2 * float(above.std(ddof=1)) / math.sqrt(len(above)), len(above))
 
 
@@ -50,7 +56,7 @@ def b_positive(magnitudes: Floats, step: float) -> BValue | None:
 
     An event larger than the one before is seldom missed, so the gaps in a catalog after a mainshock do not bias it.
     """
-    return aki_utsu(np.diff(magnitudes), _LEAST_DIFFERENCE, step)
+    return aki_utsu(np.diff(magnitudes), max(_LEAST_DIFFERENCE, step), step)
 
 
 def maximum_curvature(magnitudes: Floats) -> float:
@@ -84,7 +90,7 @@ def estimate_mc(magnitudes: Floats) -> float:
     first = int(np.argmax((threes >= threes.max() - 3 * math.sqrt(threes.max())) & (values >= threes / 10)))
     if first == 1 and values[0] >= values[1] / 10:  # the lowest bin is cut in two
         return float(counts.index[0])
-    if first == 0 or values[first - 1] < values[first] / 4:
+    if first == 0 or values[:first].sum() < values[first] / 4:
         return float(counts.index[first])
     return _above_fullest(counts)
 
@@ -93,10 +99,18 @@ def _above_fullest(counts: pd.Series) -> float:
     return round(float(counts.idxmax()) + _CURVATURE_BIAS, 1)
 
 
-def choose_mc(magnitudes: Floats, requested: float | None) -> float:
+def highest_threshold(magnitudes: Floats, times: Floats) -> float:
+    """The highest magnitude at which a catalog was cut for a tenth or more of its time, as in files of several eras."""
+    tenths = pd.Series(magnitudes).groupby(np.minimum((times - times.min()) * 10 // (np.ptp(times) or 1), 9))
+    floors = tenths.min()[tenths.size() >= FEWEST_EVENTS]
+    return float(floor_to(np.array(max(floors, default=magnitudes.min())), 0.1))
+
+
+def choose_mc(magnitudes: Floats, times: Floats, requested: float | None) -> float:
     """The user's cut, raised to the lowest magnitude that the catalog can hold; or else the estimate."""
     if requested is None:
-        return estimate_mc(magnitudes)
+        estimate, threshold = estimate_mc(magnitudes), highest_threshold(magnitudes, times)
+        return threshold if threshold > estimate + THRESHOLD_MARGIN else estimate
     step = rounding_step(magnitudes)
     on_grid = -float(floor_to(np.array(-requested), step)) if step else requested
     return max(on_grid, float(floor_to(np.array(magnitudes.min()), 0.1)))

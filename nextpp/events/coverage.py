@@ -17,13 +17,16 @@ _FEWEST_PERIODS = 5  # on each side of a change
 
 class CoverageChange(NamedTuple):
     time: float
-    stable_region: Region
+    stable_region: Region | None  # None when no part is covered throughout
 
     def notice(self, dated: bool) -> str:
         when = format_time(self.time, dated).split()[0]
+        advice = "Use one period at a time."
+        if self.stable_region:
+            advice = f"The region covered throughout is {self.stable_region}."
         return (
             f"The area that the catalog covers changes around {when}, which a model would take for a change in "
-            f"activity. The region covered throughout is {self.stable_region}."
+            f"activity. {advice}"
         )
 
 
@@ -41,14 +44,15 @@ def coverage_change(events: Events) -> CoverageChange | None:
         reach = pd.Series(outward).groupby(periods).max().to_numpy()
         edge = outward.max()
         for order, first_or_last in ((1, np.min), (-1, np.max)):  # the box may grow, or shrink
-            if (wall := _wall(reach[::order], np.ptp(outward) / 200)) is not None:
+            if (wall := _wall(reach[::order], np.ptp(np.quantile(outward, [0.001, 0.999])) / 200)) is not None:
                 edge = min(edge, wall)
                 times.append(
                     float(first_or_last(table["time"].to_numpy()[outward > _round_out(wall)], initial=order * np.inf))
                 )
-        edges.append(sign * _round_out(edge))
+        edges.append(sign * _round_out(edge) + 0.0)
     times = [time for time in times if math.isfinite(time)]
-    return CoverageChange(min(times), Region(*edges)) if times else None
+    overlap = edges[0] < edges[1] and edges[2] < edges[3]
+    return CoverageChange(min(times), Region(*edges) if overlap else None) if times else None
 
 
 def _wall(reach: np.ndarray, tolerance: float) -> float | None:

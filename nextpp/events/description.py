@@ -138,12 +138,13 @@ class Description:
 def describe(events: Events, periods: Periods | None = None) -> Description:
     """Split the events and fit their marks and time scale, or say why there is too little to train on."""
     split = choose_split(events.require_any(), periods or Periods())
-    training = events.table[split.parts(events) == TRAIN]
+    rows = split.parts(events) == TRAIN
+    training = events.table[rows]
     _require(len(training) - 1, FEWEST_TRAINING_EVENTS, TRAIN)
     law, notices = None, []
     if events.seismic:
         options = events.source.options
-        mc = choose_mc(training["magnitude"].to_numpy(), options.mc)
+        mc = choose_mc(training["magnitude"].to_numpy(), events.times[rows], options.mc)
         complete = events.filter(mc=mc)
         if len(complete) < len(events):
             notices.append(

@@ -1,6 +1,7 @@
 """What a user can say about how to read and filter a file."""
 
 import math
+import re
 import zoneinfo
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
@@ -14,7 +15,7 @@ DATE_ORDERS = ("dmy", "mdy", "ymd")
 TIME_UNITS = (*UNITS_A_DAY, "epoch-seconds", "epoch-milliseconds")
 _SHORT_UNITS = {"ms": "milliseconds", "s": "seconds", "min": "minutes", "h": "hours", "d": "days"}
 NO_COLUMN = "none"
-CHOSEN_ROLES = ("time", "date", "magnitude", "mark", "sequence", "latitude", "longitude", "depth")  # by a user
+CHOSEN_ROLES = ("time", "date", "magnitude", "mark", "sequence", "latitude", "longitude", "depth", "type")  # by a user
 FILTERS = ("start", "end", "region", "circle", "min_depth", "max_depth", "mc", "max_magnitude")
 
 
@@ -49,6 +50,9 @@ class ReadOptions:
     latitude_column: str | None = None
     longitude_column: str | None = None
     depth_column: str | None = None
+    type_column: str | None = None
+    encoding: str | None = None
+    time_format: str | None = None
     timezone: str | None = None
     date_order: str | None = None
     time_unit: str | None = None
@@ -75,12 +79,12 @@ class ReadOptions:
         ):
             if value is not None and value not in choices:
                 raise NextppError(f"Unknown {name} {value!r}. Choose from {listing(choices)}.")
-        if self.timezone is not None:
+        if self.timezone is not None and not re.fullmatch(r"[-+](?:0\d|1[0-4]):[0-5]\d", self.timezone):
             try:
                 zoneinfo.ZoneInfo(self.timezone)
             except (KeyError, ValueError, OSError):
                 raise NextppError(
-                    f"Unknown time zone {self.timezone!r}. Use a name such as UTC, Asia/Tokyo or America/Los_Angeles."
+                    f"Unknown time zone {self.timezone!r}. Use a name such as Asia/Tokyo, or an offset such as -08:00."
                 ) from None
 
     @property

@@ -1,11 +1,13 @@
 """A look at events before modelling: how complete a catalog is, or what a log is made of."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from nextpp.errors import NextppError
 from nextpp.events import completeness
 from nextpp.events.catalog import Events
 from nextpp.events.completeness import BValue
@@ -48,7 +50,7 @@ class CatalogFacts:
         return {
             "completeness": {name: getattr(self, name) for name in ("mc", "maximum_curvature", "b_stability")},
             "b_value": {name: each and each._asdict() for name, each in estimates.items()},
-            "stable_region": self.coverage and list(self.coverage.stable_region),
+            "stable_region": self.coverage and self.coverage.stable_region,
         }
 
 
@@ -98,7 +100,8 @@ def inspect(events: Events) -> Survey:
     """Describe events as training with the default split would see them."""
     if not len(events):
         return Survey(events, None, events.report.notices)
-    training = events.table.loc[_training_rows(events), ["magnitude" if events.seismic else "mark"]]
+    rows = _training_rows(events)
+    training = events.table.loc[rows, ["magnitude" if events.seismic else "mark"]]
     if not events.seismic:
         ids = events.table["sequence"].cat.codes.to_numpy()
         counts, lengths = (
@@ -109,9 +112,12 @@ def inspect(events: Events) -> Survey:
         return Survey(events, facts, (*events.report.notices, *pooling))
 
     sample = training["magnitude"].to_numpy()
-    mc, step = completeness.choose_mc(sample, events.source.options.mc), completeness.rounding_step(sample)
+    mc, step = (
+        completeness.choose_mc(sample, events.times[rows], events.source.options.mc),
+        completeness.rounding_step(sample),
+    )
     if len(sample) < completeness.FEWEST_EVENTS:  # too few to say that any event is below completeness
-        mc = completeness.choose_mc(events.table["magnitude"].to_numpy(), -10)
+        mc = completeness.choose_mc(events.table["magnitude"].to_numpy(), events.times, -10)
     complete = events.filter(mc=mc)
     ordered, kept = (
         events.table[["time", "magnitude"]].sort_values("time", kind="stable"),
@@ -133,6 +139,11 @@ def inspect(events: Events) -> Survey:
         notices.append(
             f"Near-duplicates are flagged and kept: {near:,}. To leave them out, use --drop-near-duplicates."
         )
+    if (threshold := completeness.highest_threshold(kept, complete.times)) > mc + completeness.THRESHOLD_MARGIN:
+        notices.append(
+            f"For part of its time this catalog has nothing below M{threshold:g}. "
+            f"To cut it all alike, use --mc {threshold:g}."
+        )
     if catalog.coverage:
         notices.append(catalog.coverage.notice(events.dated))
     return Survey(complete, catalog, tuple(notices))
@@ -140,5 +151,7 @@ def inspect(events: Events) -> Survey:
 
 def _training_rows(events: Events) -> np.ndarray:
     """Those of the default split; all rows, where there are too few to split."""
-    rows = choose_split(events, Periods()).parts(events) == TRAIN
-    return rows if rows.any() else ~rows
+    with suppress(NextppError):
+        if (rows := choose_split(events, Periods()).parts(events) == TRAIN).any():
+            return rows
+    return np.ones(len(events), bool)

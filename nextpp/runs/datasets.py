@@ -66,7 +66,11 @@ class Dataset:
 
     def preview(self) -> pd.DataFrame | None:
         """The first file's first rows, before any column is given a role."""
-        table = open_contents(self._contents()[:1], MAX_UPLOAD_MB)[0].table if self.files else example(self.name)
+        table = (
+            open_contents(self._contents()[:1], MAX_UPLOAD_MB, self.options.encoding)[0].table
+            if self.files
+            else example(self.name)
+        )
         return (
             None if table is None else table.loc[:, ~table.columns.duplicated()].head(6).astype(str).rename(columns=str)
         )

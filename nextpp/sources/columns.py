@@ -4,161 +4,159 @@ import re
 
 import pandas as pd
 
-from nextpp.errors import NextppError, listing
-from nextpp.events.options import CHOSEN_ROLES, NO_COLUMN, ReadOptions
+from nextpp.errors import NextppError
+from nextpp.events.options import NO_COLUMN, ReadOptions
 from nextpp.sources import names
-from nextpp.sources.numbers import as_text, read_magnitudes
+from nextpp.sources.chooser import Chooser
+from nextpp.sources.numbers import read_magnitudes
 
-TIME_PARTS = ("year", "month", "day", "hour", "minute", "second")
-_CATALOG_ROLES = ("depth", "event_type", "magnitude_type", "id", "updated", "place")
-_DECISIVE_ROLES = ("time", "date", "magnitude", "mark", "sequence")  # where a tie is for the user to break
-_SAMPLE_ROWS = 500
+_CATALOG_ROLES = ("depth", "magnitude_type", "id", "updated", "place")
+_COMPANIONS = {"latitude": ("north_south", "latitude_minutes"), "longitude": ("east_west", "longitude_minutes")}
 _DATE = (
-    r"\d{1,4}[-/.年]\d{1,2}[-/.月]\d{1,4}日?|\d{1,2}[- ][A-Za-z]{3,9}\.?[-, ]+\d{2,4}|[A-Za-z]{3,9}\.? \d{1,2},? \d{4}"
+    r"\d{1,4}[-/.年]\d{1,2}[-/.月]\d{1,4}日?|\d{1,2}[-/ ][A-Za-z]{3,9}\.?[-/, ]+\d{2,4}"
+    r"|[A-Za-z]{3,9}\.? +\d{1,2},? (?:\S+ ){0,2}\d{4}"
 )
 _CLOCK = r"\d{1,2}:\d\d"
+_DOTTED_CLOCK = r"^\d\d?(?:[-.]\d\d){2}(?:\.\d+)?$"
+_STAMP = f"(?:{_DATE}).*{_CLOCK}"
 
 
 def choose_columns(table: pd.DataFrame, options: ReadOptions) -> dict[str, int]:
     """The position of each role's column."""
     if options.magnitude_column not in (None, NO_COLUMN) and options.mark_column is not None:
         raise NextppError("Name either a magnitude column or a mark column, not both.")
-    chooser = _Chooser(table, options)
-    chooser.choose_time()
-    for role in ("sequence", "latitude", "longitude"):
+    chooser = Chooser(table, options)
+    _choose_time(chooser)
+    _choose_sequence(chooser)
+    for role, companions in _COMPANIONS.items():
         chooser.by_name(role)
+        for companion in companions if role in chooser.chosen else ():
+            chooser.by_name(companion)
     if options.mark_column is None:
-        chooser.choose_magnitude()
+        _choose_magnitude(chooser)
     if "magnitude" in chooser.chosen:
+        _choose_type(chooser)
         for role in _CATALOG_ROLES:
             chooser.by_name(role)
     elif options.mark_column is None:
-        chooser.choose_mark()
+        _choose_mark(chooser)
     return chooser.chosen
 
 
-class _Chooser:
-    def __init__(self, table: pd.DataFrame, options: ReadOptions) -> None:
-        self.header = [str(name) for name in table.columns]
-        self.sample = table.iloc[:: len(table) // _SAMPLE_ROWS + 1]
-        named = {role: name for role in CHOSEN_ROLES if (name := getattr(options, f"{role}_column")) is not None}
-        found = {role: self._find(name, role) for role, name in named.items()}
-        self.settled, self.chosen = set(named), {role: at for role, at in found.items() if at is not None}
+def _choose_time(chooser: Chooser) -> None:
+    chooser.by_name("time")
+    if _time_has_date(chooser):
+        chooser.by_name("millisecond")
+    elif _choose_day(chooser):
+        _choose_clock(chooser)
+    else:
+        _choose_by_values(chooser)
+    chooser.by_name("half_day")
+    chooser.by_name("zone")
 
-    def _find(self, name: str, role: str) -> int | None:
-        for spell in (str, str.casefold, names.key):
-            spelt = [spell(column) for column in self.header]
-            if spell(name.strip()) and spell(name.strip()) in spelt:
-                return spelt.index(spell(name.strip()))
-        if name == NO_COLUMN and role != "time":
-            return None
-        raise NextppError(f"There is no column {name!r} to read the {role} from. The columns are {self._all}.")
 
-    @property
-    def _all(self) -> str:
-        return listing(filter(None, self.header), 30)
+def _time_has_date(chooser: Chooser) -> bool:
+    """As text, or as a count since 1970. Beside a column of dates, 03.19.53 is a clock."""
+    at = chooser.chosen.get("time")
+    if at is None or (("date" in chooser.chosen or chooser.named("date")) and chooser.has(at, _DOTTED_CLOCK)):
+        return False
+    return chooser.has(at, _DATE + r"|^-?\d{8}")
 
-    def _values(self, position: int) -> pd.Series:
-        text = as_text(self.sample.iloc[:, position])
-        return text[text != ""]
 
-    def _free(self, positions: list[int] | range) -> list[int]:
-        return [position for position in positions if position not in self.chosen.values()]
+def _choose_day(chooser: Chooser) -> bool:
+    """A date column; or the year with the month and day, of which a first `mm` is the month."""
+    for parts in (("year", "month", "day"), ("year", "day_of_year")):
+        if "date" not in chooser.chosen and all(map(chooser.named, parts)):
+            for role in parts:
+                chooser.by_name(role)
+            return True
+    chooser.by_name("date")
+    if "time" in chooser.chosen and chooser.has(chooser.chosen["time"], f"^{_CLOCK}"):
+        chooser.take("date", chooser.shaped(_DATE))
+    return "date" in chooser.chosen
 
-    def _named(self, role: str) -> list[int]:
-        return next(filter(None, map(self._free, names.matches(self.header, role))), [])
 
-    def _shaped(self, pattern: str) -> list[int]:
-        """The free columns whose values mostly match, but for those that say when a row was revised."""
-        free = [
-            position
-            for position in self._free(range(len(self.header)))
-            if names.role_of(self.header[position]) != "updated"
-        ]
-        return [position for position in free if self._has(position, pattern)]
+def _choose_clock(chooser: Chooser) -> None:
+    if (
+        "date" in chooser.chosen
+        and "time" not in chooser.settled
+        and chooser.has(chooser.chosen["date"], r"[1-9]:\d\d|:[1-5]|:0[1-9]")
+    ):
+        chooser.chosen["time"] = chooser.chosen.pop("date")  # it holds the time of day too
+        return
+    chooser.take("time", chooser.shaped(f"^{_CLOCK}"))
+    if "time" not in chooser.chosen:
+        chooser.by_name("hour")
+    if "time" not in chooser.chosen and "hour" not in chooser.chosen:
+        if "date" in chooser.chosen:
+            rivals = [] if "date" in chooser.settled else chooser.shaped(_STAMP)
+            chooser.take("time", [chooser.chosen.pop("date"), *rivals])
+        return
+    has_minutes = "time" in chooser.chosen and chooser.has(chooser.chosen["time"], r":|^\d{3}")
+    has_seconds = has_minutes and chooser.has(chooser.chosen["time"], r":.*:|^\d{5}")
+    for role in ("minute", "second", "millisecond")[has_minutes + has_seconds :]:
+        chooser.by_name(role)
 
-    def _has(self, position: int, pattern: str) -> bool:
-        values = self._values(position)
-        return bool(len(values) and values.str.contains(pattern).mean() > 0.5)
 
-    def _take(self, role: str, candidates: list[int]) -> None:
-        if role in self.settled or role in self.chosen or not candidates:
-            return
-        if role in _DECISIVE_ROLES:
-            candidates = [position for position in candidates if len(self._values(position))] or candidates
-            candidates = [
-                position for position in candidates if re.search(r"(?i)utc|gmt", self.header[position])
-            ] or candidates
-            if any(not self._values(candidates[0]).equals(self._values(other)) for other in candidates[1:]):
-                raise NextppError(
-                    f"More than one column could be the {role}: {listing(self.header[each] for each in candidates)}. "
-                    f"Choose with --{role}-column, or rename one if their names are the same."
-                )
-        self.chosen[role] = candidates[0]
+def _choose_by_values(chooser: Chooser) -> None:
+    stamps = chooser.shaped(_STAMP)
+    if "time" in chooser.chosen and "time" not in chooser.settled and stamps:  # a plain number, beside real timestamps
+        chooser.take("time", [chooser.chosen.pop("time"), *stamps])
+    if "time" not in chooser.chosen and not stamps and (clocks := chooser.shaped(f"^{_CLOCK}")):
+        chooser.take("time", clocks)
+        chooser.take("date", chooser.shaped(_DATE))
+    chooser.take("time", chooser.shaped(_DATE))
+    chooser.take("time", [at for at in chooser.shaped(".") if "time" in names.key(chooser.header[at])])
+    chooser.take("time", [at for at in chooser.named("year") if chooser.has(at, r"^\d{3,4}[.,]\d")])
+    if "time" not in chooser.chosen:
+        raise NextppError(f"No column looks like a time. Name it with --time-column: one of {chooser.all}.")
 
-    def by_name(self, role: str) -> None:
-        self._take(role, self._named(role))
 
-    def choose_time(self) -> None:
-        self.by_name("time")
-        if "time" not in self.chosen:
-            self.by_name("date")
-            if "date" not in self.chosen and self._choose_parts():
-                return
-            if "date" in self.chosen and not self._has(self.chosen["date"], _CLOCK):
-                self._take("time", self._shaped(f"^{_CLOCK}"))
-                if "time" not in self.chosen and self._named("hour"):
-                    for role in TIME_PARTS[3:]:
-                        self.by_name(role)
-                    return
-            if "time" not in self.chosen and "date" in self.chosen:
-                self.chosen["time"] = self.chosen.pop("date")
-            self._take(
-                "time", self._shaped(f"(?:{_DATE}).*{_CLOCK}") or self._shaped(f"^{_CLOCK}") or self._shaped(_DATE)
-            )
-            self._take(
-                "time", [at for at in self._free(range(len(self.header))) if "time" in names.key(self.header[at])]
-            )
-        if "time" not in self.chosen:
-            raise NextppError(f"No column looks like a time. Name it with --time-column: one of {self._all}.")
-        if not self._has(self.chosen["time"], _DATE + r"|^\d{7}"):  # the hour alone, or else a plain number
-            self.by_name("date")
-            if self._has(self.chosen["time"], _CLOCK) and "date" not in self.chosen and not self._choose_parts(3):
-                self._take("date", self._shaped(_DATE))
+def _choose_sequence(chooser: Chooser) -> None:
+    """A column such as `Seq` that differs on every row numbers the rows, not sequences."""
+    chooser.take(
+        "sequence",
+        [at for at in chooser.named("sequence") if len(chooser.top) < 5 or not chooser.top.iloc[:, at].is_unique],
+    )
 
-    def _choose_parts(self, count: int = len(TIME_PARTS)) -> bool:
-        """Year, month and day in columns of their own, and perhaps the rest. A first `mm` is the month."""
-        if not all(map(self._named, TIME_PARTS[:3])):
-            return False
-        for role in TIME_PARTS[:count]:
-            self.by_name(role)
-        if "hour" not in self.chosen:
-            self._take("time", self._shaped(f"^{_CLOCK}"))
-            self.chosen = {role: at for role, at in self.chosen.items() if role not in TIME_PARTS[4:]}
-        return True
 
-    def choose_magnitude(self) -> None:
-        """Among columns for several scales, the only one that is filled in; or Mw, if it is."""
+def _choose_magnitude(chooser: Chooser) -> None:
+    """Among columns for several scales: Mw if it is filled in, or else the fullest. The others fill its gaps."""
 
-        def filled(position: int) -> bool:
-            return bool((read_magnitudes(self.sample.iloc[:, position]).fillna(0) != 0).mean() > 0.9)
+    def filled(position: int) -> float:
+        return float((read_magnitudes(chooser.sample.iloc[:, position]).fillna(0) != 0).mean())
 
-        general, letter, scales = map(self._free, names.matches(self.header, "magnitude"))
-        full = list(filter(filled, scales))
-        moment = [position for position in full if "mw" in names.key(self.header[position])]
-        # In a log, a column named m, ms or mb is likelier to be metres, milliseconds or megabytes.
-        catalog = "latitude" in self.chosen or not self._named("mark")
-        self._take(
-            "magnitude", general or (list(filter(filled, letter)) or moment or full or scales if catalog else [])
+    general, letter, scales = map(chooser.free, names.matches(chooser.header, "magnitude"))
+    # In a log, a column named m, ms or mb is likelier to be metres, milliseconds or megabytes.
+    if "latitude" not in chooser.chosen and chooser.named("mark"):
+        letter = scales = []
+    chooser.take("magnitude", general or [at for at in letter if filled(at) > 0.5])
+    if scales and "magnitude" not in {*chooser.chosen, *chooser.settled}:
+        scales.sort(key=lambda at: not re.search("mw|moment", names.key(chooser.header[at])))
+        full = [at for at in scales if filled(at) > 0.9]
+        moment = full[:1] if full and re.search("mw|moment", names.key(chooser.header[full[0]])) else []
+        chooser.take("magnitude", moment or full or [max(scales, key=filled)])
+        chooser.chosen |= {f"other magnitude {number}": at for number, at in enumerate(chooser.free(scales), 1)}
+
+
+def _choose_type(chooser: Chooser) -> None:
+    """A column named `type` may hold the magnitude's scale rather than the event's type."""
+    candidates = [at for group in names.matches(chooser.header, "type") for at in chooser.free(group)]
+    scales = [at for at in candidates if chooser.has(at, r"(?i)^m[a-z_]{0,4}$")]
+    chooser.take("type", [at for at in candidates if at not in scales])
+    chooser.by_name("magnitude_type")
+    chooser.take("magnitude_type", scales)
+
+
+def _choose_mark(chooser: Chooser) -> None:
+    """A column with a mark's name, or the only one left. A catalog that lacks its magnitudes gets neither."""
+    if "latitude" not in chooser.chosen or not chooser.named("depth") or "magnitude" in chooser.settled:
+        left = [position for position in chooser.free(range(len(chooser.header))) if chooser.header[position]]
+        chooser.take(
+            "mark", chooser.named("mark") or (left if len(left) == 1 and "latitude" not in chooser.chosen else [])
         )
-
-    def choose_mark(self) -> None:
-        """A column with a mark's name, or the only one left. A catalog that lacks its magnitudes gets neither."""
-        if "latitude" not in self.chosen or not self._named("depth") or "magnitude" in self.settled:
-            left = [position for position in self._free(range(len(self.header))) if self.header[position]]
-            self._take("mark", self._named("mark") or (left if len(left) == 1 else []))
-        if "mark" not in self.chosen:
-            raise NextppError(
-                "No column looks like a magnitude or a mark. Name it with --magnitude-column or --mark-column: one of "
-                f"{self._all}. For events of a single kind, use --mark-column {NO_COLUMN}."
-            )
+    if "mark" not in chooser.chosen:
+        raise NextppError(
+            "No column looks like a magnitude or a mark. Name it with --magnitude-column or --mark-column: one of "
+            f"{chooser.all}. For events of a single kind, use --mark-column {NO_COLUMN}."
+        )

@@ -2,27 +2,30 @@
 
 import re
 import warnings
+from contextlib import suppress
+from datetime import date
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from nextpp.errors import NextppError
-from nextpp.events.options import DATE_ORDERS
+from nextpp.events.options import DATE_ORDERS, ReadOptions
+from nextpp.sources.zones import OFFSET_HOURS, ZONED, localize
 
 _ISO_START = r"\d{4}(?:[-/.]\d\d?[-/.]\d|\d{4}(?:T|$))"
-_ZONED = r"(?i)(?::\d\d|T\d{4,6})(?:[.,]\d+)?\s*(?:[ap]m\s*)?(?:z|utc|gmt|[-+]\d\d?(?::?\d\d)?)(?: \d{4})?$"
 _NUMERIC_DATE = r"^(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4}|\d{2})(?!\d)[-.,T\s]*(.*)$"
 # The lenient parser fills a missing date with today's, so it only sees text that has a year, a month and a day.
 _WORDED = r"^\d{4}[-/.]\w+[-/.]\d|[A-Za-z]{3}\.? \d\d?\D.*\d{4}|\d[- ]?[A-Za-z]{3,9}\.?[-, ]*\d\d"
 _ABBREVIATION = r"\s*\(?\b([A-Z]{1,4}T|WIB|WITA|MSK)\)?$"
-# Only abbreviations with one meaning: CST, IST and BST each have several.
-_OFFSET_HOURS = {
-    **{"UT": 0, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "TRT": 3},
-    **{"WIB": 7, "WITA": 8, "WIT": 9, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13},
-    **{"HST": -10, "AKST": -9, "AKDT": -8, "PST": -8, "PDT": -7, "MST": -7, "MDT": -6, "EST": -5, "EDT": -4},
-}
 _REWRITES = {
+    r"^\[(.*)\]$": r"\1",
+    r"^(\d\d?)/([A-Za-z]{3})/(\d{2,4})[: ]": r"\1 \2 \3 ",  # web servers, Jira
+    r" @ ": " ",
+    r"(GMT[-+]\d{4}) \(.*\)$": r"\1",  # JavaScript
+    r"(\S+:\d\d [A-Z]{3,4}) (\d{4})$": r"\2 \1",  # Unix
+    r"^(\S+[-/.]\S+[ T_]\d\d?)[-.](\d\d)[-.](\d\d)": r"\1:\2:\3",
+    r"^(\S+[-/.]\S+[ T_]\d\d?)[-.](\d\d)$": r"\1:\2",
     r"^(\d{4})\s*[年년]\s*(\d+)\s*[月월]\s*(\d+)\s*[日일]?\s*": r"\1-\2-\3 ",
     r"(\d+)[時时](\d+)分(?:([\d.]+)秒)?": r"\1:\2:\3",
     r"^(\d{4}[-/.]\d+[-/.]\d+)(?:\s*[_,]\s*|\s+-\s+|\s+)": r"\1 ",
@@ -33,12 +36,15 @@ _REWRITES = {
 }
 
 
-def read_instants(text: pd.Series, order: str | None, zone: str | None) -> pd.Series:
+def read_instants(text: pd.Series, options: ReadOptions, zone: str | None) -> pd.Series:
     """`zone` is that of values that carry none."""
-    instants = _parse_iso(text)
+    try:
+        instants = _parse(text, options.time_format) if options.time_format else _parse_iso(text)
+    except (ValueError, re.error) as error:
+        raise NextppError(f"Cannot use the --time-format {options.time_format!r}: {error}") from None
     unread = instants.isna() & (text != "")
-    if unread.any():
-        tidy = _tidy(text[unread], order, zone)
+    if unread.any() and not options.time_format:
+        tidy = _tidy(text[unread], options.date_order, zone)
         overflow = pd.to_timedelta(tidy.str.contains(r"\d:\d\d:60") + 86_400 * tidy.str.contains(r"[T ]24:00"), "s")
         tidy = tidy.str.replace(r"(\d:\d\d):60", r"\1:59", regex=True).str.replace(
             r"([T ])24:00", r"\g<1>00:00", regex=True
@@ -47,16 +53,17 @@ def read_instants(text: pd.Series, order: str | None, zone: str | None) -> pd.Se
         parsed = parsed.fillna(_parse(tidy[parsed.isna() & tidy.str.contains(_WORDED)], "mixed"))
         instants, text = instants.fillna(parsed + overflow), text.mask(unread, tidy)
     if zone is not None:
-        local = ~text.str.contains(_ZONED)
+        local = ~text.str.contains(ZONED)
         instants[local] = localize(instants[local].dt.tz_localize(None), zone)
     return instants.dt.as_unit("us")
 
 
 def _parse_iso(text: pd.Series) -> pd.Series:
-    try:  # Arrow is many times quicker, but takes only columns in which every value is ISO 8601 with a zone
-        return pa.array(text).cast(pa.timestamp("us", "UTC")).to_pandas().set_axis(text.index)
-    except pa.ArrowInvalid:
-        return _parse(text.where(text.str.match(_ISO_START)), "ISO8601")
+    if text.iloc[:1].str.endswith("Z").all():
+        with suppress(pa.ArrowInvalid):  # Arrow is many times quicker, but every value must be ISO 8601 with a zone
+            return pa.array(text).cast(pa.timestamp("us", "UTC")).to_pandas().set_axis(text.index)
+    dashed = text.str.contains(r"[ T]\d\d?[-.]\d")  # 03-19 is a clock, not three o'clock nineteen hours west
+    return _parse(text.where(text.str.match(_ISO_START) & ~dashed), "ISO8601")
 
 
 def _parse(text: pd.Series, layout: str) -> pd.Series:
@@ -70,10 +77,11 @@ def _tidy(text: pd.Series, order: str | None, zone: str | None) -> pd.Series:
         text = text.str.replace(pattern, replacement, regex=True)
 
     def offset(match: re.Match[str]) -> str:
-        if match[1] not in _OFFSET_HOURS and zone is None:
+        if match[1] not in OFFSET_HOURS and zone is None:
             raise NextppError(f"The time zone {match[1]!r} could be one of several. Name it with --timezone.")
-        return f"{_OFFSET_HOURS[match[1]]:+03}:00" if match[1] in _OFFSET_HOURS else ""
+        return f"{OFFSET_HOURS[match[1]]:+03}:00" if match[1] in OFFSET_HOURS else ""
 
+    text = text.str.replace(r"(?<=\d[- ][A-Za-z]{3}[- ])\d\d(?= |$)", _with_century, regex=True)
     abbreviated = text[text.str.contains(r"\d:\d\d.*[A-Z]\)?$")]
     text = abbreviated.str.replace(_ABBREVIATION, offset, regex=True).reindex(text.index).fillna(text)
     return _year_first(text, order).str.strip()
@@ -87,8 +95,8 @@ def _year_first(text: pd.Series, order: str | None) -> pd.Series:
     readings = {}
     for candidate in [order] if order else DATE_ORDERS:
         year, month, day = (pieces[candidate.index(letter)] for letter in "ymd")
-        century = pd.Series(np.where(year.astype(int) < 69, "20", "19"), year.index).where(year.str.len() < 4, "")
-        readings[candidate] = century + year.str.zfill(2) + "-" + month.str.zfill(2) + "-" + day.str.zfill(2)
+        year = year.where(year.str.len() == 4, full_years(year.astype(int)).astype(str))
+        readings[candidate] = year + "-" + month.str.zfill(2) + "-" + day.str.zfill(2)
     valid = pd.DataFrame({name: _parse(dates, "%Y-%m-%d").notna() for name, dates in readings.items()})
     best = valid.sum().idxmax()
     for rival in valid.columns.drop(best):
@@ -104,24 +112,10 @@ def _year_first(text: pd.Series, order: str | None) -> pd.Series:
     return rewritten.reindex(text.index).fillna(text)
 
 
-def localize(local: pd.Series, zone: str | None) -> pd.Series:
-    instants = local.dt.tz_localize(zone or "UTC", ambiguous="NaT", nonexistent="NaT")
-    lost = instants.isna() & local.notna()
-    if lost.any():
-        raise NextppError(
-            f"The time {local[lost].iloc[0]} on {local.index.name} {lost.idxmax()} is skipped or repeated by a clock "
-            f"change in {zone}. Write its offset from UTC after it, such as -07:00."
-        )
-    return instants.dt.tz_convert("UTC").dt.as_unit("us")
+def _with_century(year: re.Match[str]) -> str:
+    return str(full_years(np.array(int(year[0]))))
 
 
-def zone_in_name(name: str) -> str | None:
-    """The zone that a column's name gives, as in `Time (JST)` or `time UTC+8`. Refuses an unnamed local time."""
-    if offset := re.search(r"(?i)(?:utc|gmt)\s*([-+])\s*(\d\d?)(?::?(\d\d))?", name):
-        return f"{offset[1]}{int(offset[2]):02}:{offset[3] or '00'}"
-    words = re.findall(r"[A-Z]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).upper())
-    if hours := next((_OFFSET_HOURS[word] for word in words[1:] if word in _OFFSET_HOURS), 0):
-        return f"{hours:+03}:00"
-    if {"LOCAL", "LOCALTIME", "CST", "IST", "BST"} & set(words):
-        raise NextppError(f"The column {name!r} is in local time. Name its zone with --timezone, such as Asia/Tokyo.")
-    return None
+def full_years(two_digits: pd.Series) -> pd.Series:
+    """The latest year that ends so and is not in the future."""
+    return two_digits + np.where(two_digits <= date.today().year % 100, 2000, 1900)

@@ -14,8 +14,8 @@ from pyarrow import csv as arrow_csv
 
 from nextpp.errors import NextppError
 from nextpp.limits import check_lines
+from nextpp.sources import spaced
 from nextpp.sources.grid import ROWS_TO_SNIFF, Row, find_header, name_columns, no_header, usual_width
-from nextpp.sources.names import role_of
 
 LARGE_BYTES = 2**18
 _SEPARATORS = ("\t", ";", "|", ",", " ")
@@ -38,7 +38,11 @@ def read_delimited(text: str) -> pd.DataFrame:
     if layout is None:
         raise no_header()
     body = lines[layout.lines_above :]
-    return name_columns(_spaced(body, layout) if layout.separator == " " else _separated(body, layout), layout.header)
+    if layout.separator != " ":
+        return name_columns(_separated(body, layout), layout.header)
+    return name_columns(
+        _cells(spaced.rows(body, layout.header), range(layout.lines_above + 1, len(lines) + 1)), layout.header
+    )
 
 
 def read_regular(content: bytes) -> pd.DataFrame | None:
@@ -88,9 +92,7 @@ def _find_layout(lines: list[str]) -> _Layout | None:
 
 def _fields(line: str, separator: str) -> list[str]:
     if separator == " ":
-        # A unit in brackets belongs to the name before it, and a comment's sign to the word after it.
-        words = re.findall(r'"[^"]*"|(?:[#%]+\s*)?\S+(?:\s*[(\[][^()\[\]]*[)\]])?', line)
-        return [word.strip('"') for word in words]
+        return spaced.fields(line)
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
 
 
@@ -104,18 +106,6 @@ def _separated(lines: list[str], layout: _Layout) -> pd.DataFrame:
     except csv.Error:
         raise NextppError(f"Line {layout.lines_above + start + 1} opens a quotation that is never closed.") from None
     return _cells(rows.values(), rows)
-
-
-def _spaced(lines: list[str], layout: _Layout) -> pd.DataFrame:
-    """Columns set apart by spaces. A blank field would shift the rest, so a short row keeps only its first."""
-    roles, count = [role_of(name) for name in layout.header], len(layout.header)
-    if "date" not in roles or "time" not in roles:  # one name stands over both the date and the hour
-        lines = [re.sub(r"(\d[-/.]\d+[-/.]\d+)[ \t]+(\d+:\d\d)", r"\1T\2", line) for line in lines]
-    rows = [_fields(line, " ") if '"' in line else line.split() for line in lines]
-    if roles[-1] == "place":  # it may hold any number of words
-        rows = [[*row[: count - 1], " ".join(row[count - 1 :])] if len(row) >= count else row for row in rows]
-    rows = [row[:1] if len(row) < count or row[0].startswith("#") else row for row in rows]
-    return _cells(rows, range(layout.lines_above + 1, layout.lines_above + 1 + len(rows)))
 
 
 def _cells(rows: Iterable[Row], lines: Iterable[int]) -> pd.DataFrame:

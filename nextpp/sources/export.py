@@ -37,6 +37,8 @@ def export(events: Events, path: str | os.PathLike[str], *, overwrite: bool = Fa
 
 def check_target(path: str | os.PathLike[str], overwrite: bool) -> Path:
     target = Path(path).expanduser()
+    if target.suffix.lower() in (".xlsx", ".xls", ".ods", ".parquet", ".json", ".geojson", ".gz", ".zip", ".tsv"):
+        raise NextppError(f"Events are not written as {target.suffix}. End the name in .csv, or in .xml for QuakeML.")
     if target.exists() and not overwrite:
         raise NextppError(f"{str(target)!r} already exists. Choose another name, or pass --overwrite.")
     return target
@@ -64,12 +66,19 @@ def _iso(instants: pd.Series) -> pd.Series:
 
 
 def can_write_quakeml(events: Events) -> bool:
-    return events.seismic and events.dated and events.located
+    return (
+        events.seismic
+        and events.dated
+        and events.located
+        and bool(events.table[["latitude", "longitude"]].notna().all(axis=None))
+    )
 
 
 def quakeml_bytes(events: Events) -> bytes:
     if not can_write_quakeml(events):
-        raise NextppError("QuakeML needs dates, coordinates and magnitudes. Export these events as CSV.")
+        raise NextppError(
+            "QuakeML needs a date, coordinates and a magnitude for every event. Export these events as CSV."
+        )
     from obspy.core.event.header import EventType
 
     text = events.table.reindex(columns=["id", "place", "magnitude_type", "event_type"]).astype(object).fillna("")

@@ -8,6 +8,7 @@ import re
 import time
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from http.client import HTTPException
 from typing import Any
@@ -96,18 +97,25 @@ def download(query: Query, progress: Callable[[float], None] | None = None, refr
             progress(done / len(pieces))
         key = hashlib.sha256(repr((query.address, start.isoformat(), end.isoformat(), area)).encode()).hexdigest()
         path = home() / "cache" / f"{key}.parquet"
-        if path.exists() and not refresh:
-            tables.append(pd.read_parquet(path))
-        else:
-            tables.append(service.events(start, end, area))
+        table = None
+        if not refresh:
+            with suppress(OSError, ValueError):  # not cached, or damaged
+                table = pd.read_parquet(path)
+        if table is None:
+            table = service.events(start, end, area)
             if end < pd.Timestamp.now("UTC") - _SETTLED:
-                write_atomically(path, tables[-1].to_parquet())
+                write_atomically(path, table.to_parquet())
+        tables.append(table)
         check_events(sum(map(len, tables)))
     table = pd.concat(tables, ignore_index=True)
     if table.empty:
         raise NextppError("The service has no events that match. Widen the period or the area, or lower the magnitude.")
-    # Both ends of a period are included, so an event on a boundary comes twice.
-    return table[(table["id"] == "") | ~table.duplicated("id", keep="last")].reset_index(drop=True)
+    if table["mag"].isna().all():
+        raise NextppError(
+            "None of the events that match has a magnitude. Set a smallest magnitude, or try another service."
+        )
+    # Both ends of a period are included, so an event on a boundary comes twice. Cleaning settles revisions.
+    return table.drop_duplicates(["id", "time", "mag"], ignore_index=True)
 
 
 class _PassingFaultError(NextppError):
@@ -182,6 +190,8 @@ class _Service:
             )
         if text.startswith("Unknown Error"):
             return self._cut_off()
-        if status in (429, 500, 502, 503) or text.startswith(("Timed Out", "Unknown HTTP code: 5")):
+        if status in (429, 500, 502, 503) or text.startswith(
+            ("Timed Out", "Unknown HTTP code: 5", "Unknown HTTP code: 408")
+        ):
             return _PassingFaultError(f"{self.address} is busy or down, and said {said!r}. {_NOTHING_SAVED}")
         return NextppError(f"{self.address} refused the request, and said {said!r}.")

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
-import charset_normalizer
 import pandas as pd
 
 from nextpp.errors import NextppError
 from nextpp.limits import LimitError
 from nextpp.sources import easytpp
 from nextpp.sources.bulletins import read_bulletin
+from nextpp.sources.decoding import decode
 from nextpp.sources.delimited import read_delimited, read_regular
 from nextpp.sources.quakeml import read_quakeml, root_name
 from nextpp.sources.records import load_json, records_table
@@ -27,7 +27,7 @@ class Opened:
     text_content: bytes | None = None  # of a file taken for delimited text, which may yet prove to be a bulletin
 
 
-def open_file(name: str, content: bytes) -> list[Opened]:
+def open_file(name: str, content: bytes, encoding: str | None) -> list[Opened]:
     if name.lower().endswith(easytpp.PICKLE_SUFFIXES):
         return [Opened(name, sequences=load_plain(content) or [])]
     if content.startswith(b"PAR1"):
@@ -44,12 +44,9 @@ def open_file(name: str, content: bytes) -> list[Opened]:
         return [as_bulletin(name, content, NextppError("This XML is not a catalog. Export QuakeML or CSV."))]
 
     is_json = content[:200].translate(None, b"\0\xef\xbb\xbf\xfe\xff \t\r\n").startswith((b"{", b"[{", b"[[", b"[]"))
-    if not is_json and (table := read_regular(content)) is not None:
+    if not is_json and encoding is None and (table := read_regular(content)) is not None:
         return [Opened(name, table, text_content=content)]
-    decoded = charset_normalizer.from_bytes(content).best()
-    if decoded is None:
-        raise NextppError("This is not a text file, a spreadsheet or Parquet. Export the events as CSV.")
-    text = str(decoded)
+    text = decode(content, encoding)
     if is_json:
         loaded = load_json(text)
         return [

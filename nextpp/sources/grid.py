@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from nextpp.errors import NextppError
-from nextpp.sources.names import known_roles
+from nextpp.sources.names import known_roles, role_of
 
 ROWS_TO_SNIFF = 300
 Row = Sequence[str]
@@ -59,19 +59,40 @@ def name_columns(cells: pd.DataFrame, header: Row) -> pd.DataFrame:
     suspects = cells[~cells[0].between("0", ":", inclusive="left")]  # rows that do not begin with a digit
     if len(suspects):
         text = suspects.apply(lambda column: column.str.strip())
-        lone = (text.iloc[:, 1:] == "").all(axis=1) & ~text[0].str.match(r"[-+]?\d" if len(names) > 1 else ".")
-        # A row may begin with a ticket such as #1234, but a comment has a space or a letter after its sign.
-        comment = text[0].str.match(r"(?:#+|%|//)(?:\s|$)|#+[^\d\s]") & ~text.iloc[:, 1:].apply(_has_time).any(axis=1)
+        filled = (text != "").sum(axis=1)
+        # A full row may begin with a ticket such as #A12.
+        comment = text[0].str.match(r"#|%|//") & ((filled < len(names)) | text[0].str.match(r"\W+(?:\s|$)"))
+        comment &= ~text.iloc[:, 1:].apply(lambda column: column.str.contains(_DATE_OR_CLOCK.pattern)).any(
+            axis=1
+        ) | text[0].str.match(r"\W+\s")
         repeated = (text.iloc[:, : len(header)] == [name.strip() for name in header][: text.shape[1]]).all(axis=1)
-        cells = cells.drop(suspects.index[lone | comment | repeated])
-    for extra in cells.columns[len(names) :]:
-        if (filled := cells[extra].str.strip() != "").any():
-            raise NextppError(
-                f"{str(cells.index.name).title()} {filled.idxmax()} has more fields than the header has names. "
-                "Name every column, and put double quotes around any value that contains the separator."
-            )
+        lone = (filled == 1) & (text[0] != "") & ~text[0].str.match(r"[-+]?\d") & (len(names) > 1)
+        skipped = (filled == 0) | comment | repeated
+        # A lone phrase above or below the data is a note. Among the data it may be a broken row, and is counted.
+        data = cells.index.difference(suspects.index[skipped | lone])
+        outside = ~suspects.index.to_series().between(data.min(), data.max())
+        cells = cells.drop(suspects.index[skipped | (lone & outside)])
+    if cells.shape[1] > len(names):
+        _check_extra_fields(cells, names)
     return cells.reindex(columns=range(len(names)), fill_value="").set_axis(names, axis=1)
 
 
-def _has_time(column: pd.Series) -> pd.Series:
-    return column.str.fullmatch(r"\d+[-/.]\d+[-/.]\d+.*|[-+]?\d+[.,]?\d*")
+def _check_extra_fields(cells: pd.DataFrame, names: list[str]) -> None:
+    """Fields past the header are ignored if they plainly continue the last column, and nothing has been shifted."""
+    text = cells.apply(lambda column: column.str.strip())
+    long = (text.iloc[:, len(names) :] != "").any(axis=1)
+    numeric = text.apply(lambda column: column.str.match(r"[-+]?\.?\d")).iloc[:, : len(names) + 1]
+    named, usual = numeric.iloc[:, :-1], numeric.iloc[:, :-1].mean() > 0.5
+    roles = [role_of(name) for name in names]
+    shifted = (
+        ((named != usual) & (text.iloc[:, : len(names)] != ""))
+        .loc[:, [role not in (None, "place") for role in roles]]
+        .any(axis=1)
+    )
+    continues = ~numeric.iloc[:, -1] & (~named.iloc[:, -1] | (roles[-1] == "magnitude")) & (roles[-1] != "mark")
+    footer = ~named[0] & usual[0] & (text.index > text.index[named[0]].max())
+    if (wrong := long & ~footer & (shifted | ~continues)).any():
+        raise NextppError(
+            f"{str(cells.index.name).title()} {wrong.idxmax()} has more fields than the header has names. "
+            "Name every column, and put double quotes around any value that contains the separator."
+        )

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from nextpp.errors import NextppError
+from nextpp.errors import NextppError, listing
 from nextpp.events.catalog import Events, Source
 from nextpp.events.cleaning import clean
 from nextpp.limits import MAX_MARKS, check_events, check_limit
@@ -34,6 +34,10 @@ def merge(files: Sequence[Opened], source: Source, remembered: Source | None) ->
         source = replace(source, options=source.options.over(remembered.options.layout))
     parts: list[Rows] = []
     notices, dropped = [], Counter[str]()
+    empty = [file.name for file in files if file.table is not None and file.table.empty]
+    if 0 < len(empty) < len(files):
+        files = [file for file in files if file.table is None or not file.table.empty]
+        notices.append(f"Files with no events were skipped: {listing(empty)}.")
     for file in files:
         with naming(file.name, len(files)):
             part = _rows(file, source)

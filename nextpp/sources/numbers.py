@@ -88,7 +88,7 @@ def read_decimals(column: pd.Series, decoration: str | None = None) -> pd.Series
 
 
 def read_magnitudes(column: pd.Series) -> pd.Series:
-    magnitudes = read_decimals(column, r"(?i)^m[a-z_]{0,4}\s*=?\s*|\s*\(?m[a-z_]{0,4}\)?$")  # M4.5, 4.5 Mw
+    magnitudes = read_decimals(column, r"(?i)^m[a-z_]{0,4}\s*=?\s*|[-\s]*\(?m[a-z_]{0,4}\)?$")  # M4.5, 4.5 Mw
     return magnitudes.where(magnitudes.between(*_PLAUSIBLE_MAGNITUDES))
 
 

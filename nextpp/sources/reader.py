@@ -67,7 +67,8 @@ def read_events(
 def read_contents(
     name: str, contents: Contents, options: ReadOptions, remembered: Source | None = None, limit_mb: int = MAX_FILE_MB
 ) -> Events:
-    files, source = open_contents(contents, limit_mb), Source(name, options=options)
+    encoding = options.encoding or (remembered.options.encoding if remembered and remembered.name == name else None)
+    files, source = open_contents(contents, limit_mb, encoding), Source(name, options=options)
     with ThreadPoolExecutor(1) as pool:
         digest = pool.submit(_digest, contents)
         if all(file.table is None for file in files):
@@ -78,7 +79,7 @@ def read_contents(
     return events.filter(**options.filters)
 
 
-def open_contents(contents: Contents, limit_mb: int) -> list[Opened]:
+def open_contents(contents: Contents, limit_mb: int, encoding: str | None) -> list[Opened]:
     files = []
     for name, content in contents:
         if not isinstance(content, bytes):
@@ -87,7 +88,7 @@ def open_contents(contents: Contents, limit_mb: int) -> list[Opened]:
         members = unpack(name, content, limit_mb)
         for member, unpacked in members.items():
             with naming(member, len(contents) * len(members)):
-                files += open_file(member, unpacked)
+                files += open_file(member, unpacked, encoding)
     if not files:
         raise NextppError("There are no files to read here.")
     return files

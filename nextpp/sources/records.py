@@ -26,7 +26,9 @@ def records_table(content: Any) -> pd.DataFrame:
         if isinstance(content, dict) and "features" in content:
             content = [_feature(feature) for feature in content["features"]]
         elif isinstance(content, dict):
-            content = [_feature(content) if content.get("type") == "Feature" else content]
+            lists = [each for each in content.values() if isinstance(each, list) and each and isinstance(each[0], dict)]
+            single = _feature(content) if content.get("type") == "Feature" else content
+            content = lists[0] if len(lists) == 1 else [single]
         table = pd.DataFrame([dict(record) for record in content])
     except (TypeError, ValueError, AttributeError):
         raise NextppError("This JSON holds neither GeoJSON, nor a list of records, nor EasyTPP sequences.") from None

@@ -8,9 +8,10 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
 
-from nextpp.errors import NextppError
+from nextpp.errors import NextppError, listing
 from nextpp.limits import MAX_CELLS, check_events, check_limit
 from nextpp.sources.grid import ROWS_TO_SNIFF, find_header, name_columns, no_header
+from nextpp.sources.names import role_of
 
 
 def read_parquet(content: bytes) -> pd.DataFrame:
@@ -30,7 +31,7 @@ def numbered(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def read_workbook(content: bytes) -> dict[str, pd.DataFrame]:
-    """The sheets with the best header, by name. There are several when, say, each year has its own."""
+    """The sheet with the best header, and any others that hold the same kind of events, by name."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     _check_extent(content)
@@ -52,7 +53,15 @@ def read_workbook(content: bytes) -> dict[str, pd.DataFrame]:
     if not found:
         raise no_header()
     best = max(found.values(), key=lambda each: each[0])[1]
-    return {name: table for name, (_, table) in found.items() if table.columns.equals(best.columns)}
+    kept = {name: table for name, (_, table) in found.items() if _holds_the_same(table, best)}
+    if skipped := [name for name, values in sheets.items() if len(values) > 1 and name not in kept]:
+        best.attrs["notices"] = [f"Sheets with other columns were not read: {listing(skipped)}."]
+    return kept
+
+
+def _holds_the_same(table: pd.DataFrame, best: pd.DataFrame) -> bool:
+    needed = set(map(role_of, best.columns)) & {"time", "date", "year", "magnitude", "mark", "sequence"}
+    return needed <= set(map(role_of, table.columns)) if len(needed) > 1 else table.columns.equals(best.columns)
 
 
 def _text(value: object) -> str:

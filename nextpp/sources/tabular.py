@@ -5,20 +5,29 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from nextpp.errors import NextppError
 from nextpp.events.options import ReadOptions
 from nextpp.limits import check_events
-from nextpp.sources.columns import TIME_PARTS, choose_columns
-from nextpp.sources.dates import read_instants
-from nextpp.sources.numbers import as_text, read_degrees, read_depths, read_labels, read_magnitudes, read_text
-from nextpp.sources.timing import read_times
+from nextpp.sources.columns import choose_columns
+from nextpp.sources.numbers import (
+    as_text,
+    read_decimals,
+    read_degrees,
+    read_depths,
+    read_labels,
+    read_magnitudes,
+    read_text,
+)
+from nextpp.sources.timing import TIME_ROLES, read_times
+from nextpp.sources.zones import in_repeated_hour
 
 _READERS: dict[str, Callable[[pd.Series], pd.Series]] = {
     **{"magnitude": read_magnitudes, "mark": read_labels, "sequence": read_labels, "depth": read_depths},
     **{"latitude": partial(read_degrees, limit=90), "longitude": partial(read_degrees, limit=360)},
-    **dict.fromkeys(("event_type", "magnitude_type", "id", "place"), read_text),
+    **dict.fromkeys(("type", "magnitude_type", "id", "place"), read_text),
 }
 _REQUIRED = ("time", "magnitude", "mark", "sequence")
 
@@ -49,19 +58,53 @@ def read_rows(table: pd.DataFrame, options: ReadOptions) -> Rows:
         {"time": times, **({} if {"magnitude", "mark"} & set(raw) else {"mark": "event"}), **columns, **revised},
         copy=False,
     )
-    frame, dropped, notices = _drop_unreadable(frame, raw)
+    notices = _fill_magnitudes(frame, raw)
+    _complete_coordinates(frame, raw)
+    frame, dropped, unreadable = _drop_unreadable(frame, raw)
+    notices += unreadable + _doubts(frame["time"], options)
     for role in frame.columns.intersection(["latitude", "longitude", "depth"]):
         blank = frame.index[frame[role].isna()]
         if len(lost := blank[as_text(raw[role][blank]) != ""]):
             notices.append(f"Kept without a {role}, which could not be read: {_lines(lost)}.")
     notices += table.attrs.get("notices", [])
     return Rows(
-        frame.rename(columns={"depth": "depth_km"}),
+        frame.rename(columns={"depth": "depth_km", "type": "event_type"}),
         time_unit,
         {role: str(column.name) for role, column in raw.items()},
         dropped,
         notices,
     )
+
+
+def _fill_magnitudes(frame: pd.DataFrame, raw: Mapping[str, pd.Series]) -> list[str]:
+    """Where a file has a column for each scale, a blank or a zero means that the event has none on that scale."""
+    notices = []
+    for other in (column for role, column in raw.items() if role.startswith("other magnitude")):
+        values = read_magnitudes(other)
+        if (gaps := (frame["magnitude"].fillna(0) == 0) & (values.fillna(0) != 0)).any():
+            frame["magnitude"] = frame["magnitude"].mask(gaps, values)
+            notices.append(f"Took {other.name!r} for want of {raw['magnitude'].name!r}: {_lines(frame.index[gaps])}.")
+    return notices
+
+
+def _complete_coordinates(frame: pd.DataFrame, raw: Mapping[str, pd.Series]) -> None:
+    """Minutes and compass letters that stand in columns of their own."""
+    for role, compass in (("latitude", "north_south"), ("longitude", "east_west")):
+        if f"{role}_minutes" in raw:
+            frame[role] += np.copysign(read_decimals(raw[f"{role}_minutes"]).fillna(0) / 60, frame[role])
+        if compass in raw:
+            frame[role] = frame[role].mask(as_text(raw[compass]).str.upper().isin(["S", "W"]), -frame[role].abs())
+
+
+def _doubts(times: pd.Series, options: ReadOptions) -> list[str]:
+    if times.dtype.kind != "M":
+        return []
+    doubts = {"Dated in the future, which may be a misreading": times > pd.Timestamp.now("UTC") + pd.Timedelta(days=2)}
+    if options.timezone:
+        doubts["In the hour that a clock change repeats, and so perhaps an hour out"] = in_repeated_hour(
+            times, options.timezone
+        )
+    return [f"{doubt}: {_lines(times.index[rows])}." for doubt, rows in doubts.items() if rows.any()]
 
 
 def _revision_times(column: pd.Series, options: ReadOptions) -> pd.Series:
@@ -70,7 +113,7 @@ def _revision_times(column: pd.Series, options: ReadOptions) -> pd.Series:
         times, _ = read_times({"time": column}, ReadOptions(date_order=options.date_order))
     except NextppError:
         times = pd.Series()
-    return times if times.dtype.kind == "M" else read_instants(pd.Series("", column.index), None, None)
+    return times if times.dtype.kind == "M" else pd.Series(pd.NaT, column.index, "datetime64[us, UTC]")
 
 
 def _drop_unreadable(
@@ -82,7 +125,7 @@ def _drop_unreadable(
         lines = frame.index[frame[role].isna()]
         if not len(lines):
             continue
-        column = raw[next(each for each in (role, "date", *TIME_PARTS) if each in raw)]
+        column = raw[next(each for each in (role, *TIME_ROLES) if each in raw)]
         values = as_text(column[lines])
         if len(lines) == len(frame) or (values != "").sum() > len(frame) / 2:
             raise NextppError(

@@ -1,117 +1,109 @@
-"""Each row's time, from one, two or up to six columns."""
+"""Each row's time, from one column or from several."""
 
 from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
+from nextpp.errors import NextppError
 from nextpp.events.options import ReadOptions
-from nextpp.events.times import UNNAMED_UNIT
-from nextpp.sources.dates import localize, read_instants, zone_in_name
+from nextpp.sources.counts import from_numbers, midnights
+from nextpp.sources.dates import full_years, read_instants
 from nextpp.sources.names import key
-from nextpp.sources.numbers import as_text, read_decimals, read_numbers
+from nextpp.sources.numbers import as_text, read_decimals
+from nextpp.sources.zones import choose_zone, localize
 
-_EPOCH_SECONDS = (1e8, 4.2e9)  # 1973 to 2103
-_MICROSECONDS_IN = {"epoch-seconds": 1e6, "epoch-milliseconds": 1e3, "epoch-microseconds": 1, "epoch-nanoseconds": 1e-3}
-_CLOCK_PARTS = {"hour": (3_600, 24), "minute": (60, 60), "second": (1, 61)}  # seconds in one, and the largest value
+TIME_ROLES = ("time", "date", "year", "month", "day", "day_of_year", "hour", "minute", "second", "millisecond")
+# For each part of a clock: the seconds in one, and its largest value.
+_CLOCK_PARTS = {"hour": (3_600, 24), "minute": (60, 60), "second": (1, 61), "millisecond": (0.001, 999)}
+_NUMERIC = "[-+−(]?[\\d\\s\xa0\u202f,'’]*\\.?\\d+(?:[eE][-+]?\\d+)?|[\\d.]+,\\d+"
 
 
 def read_times(raw: Mapping[str, pd.Series], options: ReadOptions) -> tuple[pd.Series, str]:
     """UTC instants or plain numbers, and their unit. `raw` holds the columns by role."""
-    if "year" in raw or "hour" in raw:
-        return localize(_from_parts(raw, options), options.timezone), "days"
-    column, dates = raw["time"], raw.get("date")
-    if column.dtype.kind == "M" and column.dt.tz is not None:
-        return column.dt.tz_convert("UTC").dt.as_unit("us"), "days"
-    if column.dtype.kind == "m" and dates is None:
-        return column.dt.total_seconds(), "seconds"
-    sample = as_text(column.iloc[:: len(column) // 1_000 + 1])
-    if (
-        dates is None
-        and sample.str.fullmatch("[-+−(]?[\\d\\s\xa0\u202f,'’]*\\.?\\d+(?:[eE][-+]?\\d+)?|[\\d.]+,\\d+").sum()
-        > (sample != "").sum() / 2
-    ):
-        return _from_numbers(column, options)
+    column, days = raw.get("time"), _days(raw)
+    if column is not None and days is None:
+        if column.dtype.kind == "M" and column.dt.tz is not None:
+            return column.dt.tz_convert("UTC").dt.as_unit("us"), "days"
+        if column.dtype.kind == "m":
+            return column.dt.total_seconds(), "seconds"
+        sample = as_text(column.iloc[:: len(column) // 1_000 + 1])
+        if options.time_format is None and sample.str.fullmatch(_NUMERIC).sum() > (sample != "").sum() / 2:
+            return from_numbers(column, options)
 
-    text = as_text(column)
-    if dates is not None:
-        clock = text.str.replace(r"^(?:\d+ days|1899-12-3[01]|1900-01-01) ", "", regex=True)  # as spreadsheets save it
-        if key(str(column.name)).startswith("hhmmss") or clock.str.fullmatch(r"\d{6}(?:\.\d+)?").any():
-            clock = (
-                ("00000" + clock)
-                .str.replace(r"^0*(\d\d)(\d\d)(\d\d(?:\.\d+)?)$", r"\1:\2:\3", regex=True)
-                .where(clock != "", "")
-            )
-        whole = clock.str.contains(r"\d[-/.]\d+[-/.]\d+[T\s]") | (clock == "")
-        text = clock.where(whole, _day_text(dates) + " " + clock)
-    zone = options.timezone or zone_in_name(str(column.name))
-    return read_instants(text, options.date_order, zone), "days"
+    text: pd.Series = days if column is None else as_text(column) if days is None else _on_days(days, _clocks(column))
+    if "half_day" in raw:
+        text = text + " " + as_text(raw["half_day"])
+    zone = choose_zone([raw[role] for role in TIME_ROLES if role in raw], raw.get("zone"), text, options.timezone)
+    if column is None:  # hours are added to a local midnight, and so before the zone is applied
+        return localize(read_instants(text, options, None).dt.tz_localize(None) + _clock_parts(raw), zone), "days"
+    return read_instants(text, options, zone) + _clock_parts(raw), "days"
 
 
-def _day_text(dates: pd.Series) -> pd.Series:
-    text = as_text(dates).str.replace(r"[T ]0?0:00(?::00(?:\.0+)?)?$", "", regex=True)
-    return text.str.replace(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", regex=True)
+def _on_days(days: pd.Series, clocks: pd.Series) -> pd.Series:
+    whole = clocks.str.contains(r"\d[-/.]\d+[-/.]\d+[T\s]") | (clocks == "")
+    return clocks.where(whole, days + " " + clocks)
 
 
-def _from_numbers(column: pd.Series, options: ReadOptions) -> tuple[pd.Series, str]:
-    numbers, unit = read_numbers(column), options.time_unit
-    known = numbers.dropna()
-    if unit is None and key(str(column.name)).startswith("dec"):  # decimal years
-        start, end = (_midnights(np.floor(numbers) + later, 1, 1) for later in (0, 1))
-        return localize(start + (end - start) * (numbers % 1), None), "days"
-    if unit is None and known.between(1e7, 1e14).all():
-        text = as_text(column)
-        if (
-            text[known.index]
-            .str.fullmatch(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d(?:[0-2]\d[0-5]\d(?:[0-6]\d(?:\.\d+)?)?)?")
-            .all()
-        ):
-            return read_instants(
-                text.str.replace(r"^(\d{8})(\d)", r"\1T\2", regex=True), None, options.timezone
-            ), "days"
-    for epoch, microseconds in _MICROSECONDS_IN.items():
-        seconds = known * microseconds / 1e6
-        # Dates before 1970 are negative, so a column that crosses zero may hold them; a stopwatch starts at zero.
-        modern = seconds.between(*_EPOCH_SECONDS)
-        plausible = modern.all() or (
-            modern.mean() > 0.5 and -_EPOCH_SECONDS[1] < seconds.min() < 0 and seconds.max() < _EPOCH_SECONDS[1]
-        )
-        if unit == epoch or (plausible and unit in (None, epoch.removeprefix("epoch-"))):
-            counts = (numbers * microseconds).round()
-            instants = counts.where(counts.between(-6e16, 2.5e17)).to_numpy().astype("datetime64[us]")  # years 69–9892
-            return localize(pd.Series(instants, column.index), None), "days"
-    return numbers, unit or UNNAMED_UNIT
-
-
-def _from_parts(raw: Mapping[str, pd.Series], options: ReadOptions) -> pd.Series:
-    """Local times. A blank hour, minute or second counts as zero, as in historical catalogs."""
-    if "year" in raw:
-        year, month, day = (read_decimals(raw[part]) for part in ("year", "month", "day"))
-        month = month.fillna(
-            pd.to_datetime(as_text(raw["month"][month.isna()]).str[:3], format="%b", errors="coerce").dt.month
-        )
+def _days(raw: Mapping[str, pd.Series]) -> pd.Series | None:
+    """The date as text, where it stands apart from the time of day."""
+    if "date" in raw:
+        text = as_text(raw["date"]).str.replace(r"[T ]0?0:00(?::00(?:\.0+)?)?$", "", regex=True)
+        text = text.str.replace(r"^(1[5-9]\d\d|20\d\d)(0[1-9]|1[0-2])(\d\d)$", r"\1-\2-\3", regex=True)
+        return text.str.replace(r"^(\d\d)(\d\d)(\d\d|\d{4})$", r"\1/\2/\3", regex=True)
+    if "year" not in raw:
+        return None
+    year = read_decimals(raw["year"])
+    if "day_of_year" in raw:
+        number = read_decimals(raw["day_of_year"])
+        days = midnights(_centuries(year), 1, 1) + pd.to_timedelta(number.where(number.between(1, 366)) - 1, "D")
+    else:
+        month = read_decimals(raw["month"])
+        named = pd.to_datetime(as_text(raw["month"][month.isna()]).str[:3], format="%b", errors="coerce")
+        month = month.fillna(named.dt.month)
         if (year % 1 > 0).any():  # ZMAP's decimal years, which may have been rounded up past New Year
             year = (year - (month - 0.5) / 12 + 0.2).round()
-        if year.max() < 100:
-            year += np.where(year < 69, 2000, 1900)
-        days = _midnights(year, month, day)
+        days = midnights(_centuries(year), month, read_decimals(raw["day"]))
+    return pd.Series(np.datetime_as_string(days.to_numpy(), "D"), days.index, str).where(days.notna(), "")
+
+
+def _centuries(years: pd.Series) -> pd.Series:
+    return full_years(years) if years.max() < 100 else years
+
+
+def _clocks(column: pd.Series) -> pd.Series:
+    """Times of day, written with colons."""
+    text = as_text(column).str.replace(r"^(?:\d+ days|1899-12-3[01]|1900-01-01) ", "", regex=True)  # from spreadsheets
+    filled = text[text != ""]
+    if len(filled) and filled.str.fullmatch(r"[0-5]?\d:[0-5]\d\.\d").all():
+        raise NextppError(
+            f"Column {column.name!r} has minutes and seconds but no hours, such as {filled.iloc[0]!r}. Excel does this "
+            "when it saves a CSV: use the original file, or the workbook itself."
+        )
+    if not len(filled) or filled.str.fullmatch(r"\d{1,6}(?:[.,]\d+)?").mean() < 0.5:
+        return text.str.replace(r"^(\d\d?)[-. h](\d\d)(?:([-. m])(\d\d)|\b)", r"\1:\2:\4", regex=True).str.rstrip(":")
+
+    # Digits alone, from which a spreadsheet may have dropped the leading zeros. One layout must fit the whole column.
+    numbers, name = read_decimals(text), key(str(column.name)) + str(column.name).lower()
+    digits = filled.str.replace(r"[.,].*", "", regex=True).str.len().max()
+    if digits > 4 or "mmss" in name:
+        seconds = numbers // 10_000 * 3_600 + numbers // 100 % 100 * 60 + numbers % 100
+        if ((numbers // 100 % 100 > 59) | (numbers % 100 >= 61)).mean() > 0.1:
+            seconds = numbers  # since midnight
+    elif digits > 2 or "hmm" in name or "hrmn" in name:
+        seconds = (numbers // 100 * 3_600 + numbers % 100 * 60).where(numbers % 100 < 60)
     else:
-        days = read_instants(_day_text(raw["date"]), options.date_order, None).dt.tz_localize(None)
-    if "time" in raw:
-        return days + (read_instants("2000-01-01 " + as_text(raw["time"]), None, None) - pd.Timestamp("2000", tz="UTC"))
+        seconds = numbers * (86_400 if numbers.max() < 1 else 3_600)  # spreadsheets count in fractions of a day
+    offsets = (seconds.where(seconds < 86_400) * 1e6).round().to_numpy().astype("datetime64[us]")
+    return pd.Series(np.datetime_as_string(offsets), text.index, str).str[11:]
+
+
+def _clock_parts(raw: Mapping[str, pd.Series]) -> pd.Series | pd.Timedelta:
+    """A blank hour, minute or second counts as zero, as in historical catalogs."""
+    total = pd.Timedelta(0, "us")
     for part, (length, largest) in _CLOCK_PARTS.items():
         if part in raw:
             value = read_decimals(raw[part]).mask(as_text(raw[part]).str.lower().isin(["", "nan"]), 0)
-            days += pd.to_timedelta((value.where(value.between(0, largest)) * length * 1e6).round(), "us").dt.as_unit(
-                "us"
-            )
-    return days
-
-
-def _midnights(year: pd.Series, month: pd.Series | int, day: pd.Series | int) -> pd.Series:
-    """In the proleptic Gregorian calendar, for any year from 1 to 9999; missing where there is no such day."""
-    parts = pd.DataFrame({"year": year, "month": month, "day": day})
-    valid = parts["year"].between(1, 9_999) & parts["month"].between(1, 12) & parts["day"].between(1, 31)
-    months = ((parts["year"] - 1970) * 12 + parts["month"] - 1).where(valid).to_numpy().astype("datetime64[M]")
-    days = months + (parts["day"] - 1).where(valid).to_numpy().astype("timedelta64[D]")
-    return pd.Series(days.astype("datetime64[us]"), year.index).where(days.astype("datetime64[M]") == months)
+            microseconds = (value.where(value.between(0, largest)) * length * 1e6).round()
+            total += pd.Series(microseconds.to_numpy().astype("timedelta64[us]"), value.index)
+    return total
