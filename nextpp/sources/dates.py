@@ -8,17 +8,20 @@ from datetime import date
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from nextpp.errors import NextppError
 from nextpp.events.options import DATE_ORDERS, ReadOptions
 from nextpp.sources.zones import OFFSET_HOURS, ZONED, localize
 
 _ISO_START = r"\d{4}(?:[-/.]\d\d?[-/.]\d|\d{4}(?:T|$))"
-_NUMERIC_DATE = r"^(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4}|\d{2})(?!\d)[-.,T\s]*(.*)$"
+_NUMERIC_DATE = r"^(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4}|\d{2})(?:[-.,T\s]+(.*))?$"
+_SHORT_YEAR = r"(?<=\d[- ][A-Za-z]{3}[- ])\d\d(?= |$)"
 # The lenient parser fills a missing date with today's, so it only sees text that has a year, a month and a day.
 _WORDED = r"^\d{4}[-/.]\w+[-/.]\d|[A-Za-z]{3}\.? \d\d?\D.*\d{4}|\d[- ]?[A-Za-z]{3,9}\.?[-, ]*\d\d"
 _ABBREVIATION = r"\s*\(?\b([A-Z]{1,4}T|WIB|WITA|MSK)\)?$"
 _REWRITES = {
+    r"^(\d{3}-\d\d-\d\d)": r"0\1",
     r"^\[(.*)\]$": r"\1",
     r"^(\d\d?)/([A-Za-z]{3})/(\d{2,4})[: ]": r"\1 \2 \3 ",  # web servers, Jira
     r" @ ": " ",
@@ -46,9 +49,7 @@ def read_instants(text: pd.Series, options: ReadOptions, zone: str | None) -> pd
     if unread.any() and not options.time_format:
         tidy = _tidy(text[unread], options.date_order, zone)
         overflow = pd.to_timedelta(tidy.str.contains(r"\d:\d\d:60") + 86_400 * tidy.str.contains(r"[T ]24:00"), "s")
-        tidy = tidy.str.replace(r"(\d:\d\d):60", r"\1:59", regex=True).str.replace(
-            r"([T ])24:00", r"\g<1>00:00", regex=True
-        )
+        tidy = _rewrite(tidy, {r"(\d:\d\d):60": r"\1:59", r"([T ])24:00": r"\100:00"})
         parsed = _parse_iso(tidy)
         parsed = parsed.fillna(_parse(tidy[parsed.isna() & tidy.str.contains(_WORDED)], "mixed"))
         instants, text = instants.fillna(parsed + overflow), text.mask(unread, tidy)
@@ -71,27 +72,35 @@ def _parse(text: pd.Series, layout: str) -> pd.Series:
         return pd.to_datetime(text, utc=True, format=layout, errors="coerce").dt.as_unit("us")
 
 
+def _rewrite(text: pd.Series, rewrites: dict[str, str]) -> pd.Series:
+    """Through Arrow, because pandas leaves any replacement with a group in it to Python, which is far slower."""
+    values = pa.array(text, pa.large_string())
+    for pattern, replacement in rewrites.items():
+        values = pc.replace_substring_regex(values, pattern, replacement)
+    return values.to_pandas().set_axis(text.index)
+
+
 def _tidy(text: pd.Series, order: str | None, zone: str | None) -> pd.Series:
-    text = text.str.normalize("NFKC").str.replace(r"^(\d{3}-\d\d-\d\d)", r"0\1", regex=True)
-    for pattern, replacement in _REWRITES.items():
-        text = text.str.replace(pattern, replacement, regex=True)
+    text = _rewrite(text if text.str.isascii().all() else text.str.normalize("NFKC"), _REWRITES)
 
     def offset(match: re.Match[str]) -> str:
         if match[1] not in OFFSET_HOURS and zone is None:
             raise NextppError(f"The time zone {match[1]!r} could be one of several. Name it with --timezone.")
         return f"{OFFSET_HOURS[match[1]]:+03}:00" if match[1] in OFFSET_HOURS else ""
 
-    text = text.str.replace(r"(?<=\d[- ][A-Za-z]{3}[- ])\d\d(?= |$)", _with_century, regex=True)
-    abbreviated = text[text.str.contains(r"\d:\d\d.*[A-Z]\)?$")]
-    text = abbreviated.str.replace(_ABBREVIATION, offset, regex=True).reindex(text.index).fillna(text)
+    worded = text[text.str.contains("[A-Za-z]{2}")].str.replace(_SHORT_YEAR, _with_century, regex=True)
+    text = worded.str.replace(_ABBREVIATION, offset, regex=True).reindex(text.index).fillna(text)
     return _year_first(text, order).str.strip()
 
 
 def _year_first(text: pd.Series, order: str | None) -> pd.Series:
     """Rewrite dates such as 31/12/2019 as 2019-12-31, in the one order that fits them all."""
-    pieces = text.str.extract(_NUMERIC_DATE).dropna()
-    if pieces.empty:
+    dated = text[text.str.match(_NUMERIC_DATE)]
+    if dated.empty:
         return text
+    days, clocks = (_rewrite(dated, {_NUMERIC_DATE: groups}) for groups in (r"\1 \2 \3", r"\4"))
+    distinct = days.drop_duplicates()
+    pieces = distinct.str.split(" ", expand=True)
     readings = {}
     for candidate in [order] if order else DATE_ORDERS:
         year, month, day = (pieces[candidate.index(letter)] for letter in "ymd")
@@ -108,7 +117,7 @@ def _year_first(text: pd.Series, order: str | None) -> pd.Series:
                 f"The date {text[line]!r} on {text.index.name} {line} could be in the order {best} or {rival} "
                 "(day, month, year). Say which with --date-order."
             )
-    rewritten = (readings[best] + " " + pieces[3]).where(valid[best], "")
+    rewritten = days.map(readings[best].where(valid[best], "?").set_axis(distinct)) + " " + clocks
     return rewritten.reindex(text.index).fillna(text)
 
 

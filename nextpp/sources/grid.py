@@ -56,7 +56,9 @@ def no_header() -> NextppError:
 def name_columns(cells: pd.DataFrame, header: Row) -> pd.DataFrame:
     """`cells` are the rows below the header. Blank rows, notes and repeats of the header are not data."""
     names = header_names(header)
-    suspects = cells[~cells[0].between("0", ":", inclusive="left")]  # rows that do not begin with a digit
+    wordy = cells[~cells[0].between("0", ":", inclusive="left")]  # rows that do not begin with a digit
+    first, second = wordy[0].str.strip(), wordy.get(1, wordy[0]).str.strip()
+    suspects = wordy[first.str.match("[#%/]") | (first == header[0].strip()) | (first == "") | (second == "")]
     if len(suspects):
         text = suspects.apply(lambda column: column.str.strip())
         filled = (text != "").sum(axis=1)
@@ -72,7 +74,7 @@ def name_columns(cells: pd.DataFrame, header: Row) -> pd.DataFrame:
         data = cells.index.difference(suspects.index[skipped | lone])
         outside = ~suspects.index.to_series().between(data.min(), data.max())
         cells = cells.drop(suspects.index[skipped | (lone & outside)])
-    if cells.shape[1] > len(names):
+    if len(cells) and cells.shape[1] > len(names):
         _check_extra_fields(cells, names)
     return cells.reindex(columns=range(len(names)), fill_value="").set_axis(names, axis=1)
 
