@@ -135,10 +135,15 @@ class Model:
         sequence: str | int | None = None,
         method: str = "inversion",
         max_events: int = 20_000,
+        cap_outliers: bool = False,
         progress: Callable[[float], None] | None = None,
     ) -> Forecast:
-        """Sample futures from the events before `at`; by default, from just after the file's last row."""
-        request = forecasts.Request(at, days, futures, seed, sequence, method, max_events)
+        """Sample futures from the events before `at`; by default, from just after the file's last row.
+
+        A few runaway futures can take most of the time. `cap_outliers` lowers the event cap to five times the count
+        that 99% of futures stay under, and to no less than 1,000.
+        """
+        request = forecasts.Request(at, days, futures, seed, sequence, method, max_events, cap_outliers)
         return forecasts.forecast(self.network, events, request, progress)
 
 

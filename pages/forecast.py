@@ -30,6 +30,7 @@ if st.button("Sample futures", type="primary", icon=":material/play_arrow:"):
             days=parse_days(days),
             futures=futures,
             seed=seed,
+            cap_outliers=True,
             sequence=sequence,
             progress=progress,
         )

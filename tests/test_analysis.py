@@ -79,6 +79,15 @@ def test_futures_sampled_in_several_batches_are_all_counted(monkeypatch):
     assert 0.99 < fractions[-1] <= 1
 
 
+def test_capping_outliers_keeps_the_ranges_and_counts_the_capped(quakes):
+    model = nextpp.fit(quakes, epochs=1)
+    model.network.head.backbone.log_offspring[2] += 0.4  # so that a few futures run away
+    full, quick = (model.forecast(quakes, days=3, max_events=1_500, cap_outliers=each) for each in (False, True))
+    assert quick.events.groupby("future").size().max() == 1_000 < full.events.groupby("future").size().max()
+    assert f"{quick.capped_futures} of 1,000 futures stopped at the cap of 1,000" in quick.notices[-1]
+    assert quick.windows[0].count == full.windows[0].count
+
+
 def test_the_forecast_jumps_when_a_mainshock_is_the_last_row(quakes, quake_model):
     frame = samples.quakes()
     mainshock = pd.DataFrame({"time": [frame["time"].iloc[-1] + pd.Timedelta(days=1)], "mag": 6.5})

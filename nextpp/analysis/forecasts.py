@@ -32,6 +32,7 @@ class Request:
     sequence: str | int | None
     method: str
     max_events: int
+    cap_outliers: bool
 
     def __post_init__(self) -> None:
         check_limit(self.futures, MAX_FUTURES, "futures", "Ask for fewer.")
@@ -83,7 +84,7 @@ def forecast(network: Network, events: Events, request: Request, progress: Calla
     generator, unit = torch.Generator(network.device).manual_seed(request.seed), description.mean_gap
     sampler = Sampler(History(network, past), quiet / unit, horizons[-1] / unit, request.method, generator)
     tally = Tally(description, horizons, request.futures)
-    tally.run(sampler, request.max_events, progress)
+    tally.run(sampler, request.max_events, request.cap_outliers, progress)
 
     cumulative = tally.cumulative()
     fan = pd.DataFrame(
@@ -109,7 +110,7 @@ def forecast(network: Network, events: Events, request: Request, progress: Calla
         )
     if capped:
         notices.append(
-            f"{capped:,} of {request.futures:,} futures stopped at the cap of {request.max_events:,} events. "
+            f"{capped:,} of {request.futures:,} futures stopped at the cap of {tally.lowest_cap:,} events. "
             "The figures that this affects are lower bounds."
         )
     return Forecast(

@@ -12,6 +12,7 @@ from nextpp.events.times import Flags, Floats
 from nextpp.model.sampling import Sampler
 
 KEPT_FUTURES = 1_000  # whose events are returned one by one
+_OUTLIER_FACTOR = 5
 _CURVE_POINTS = 120
 _MOST_MARKS = 20
 _MAGNITUDES = (3.0, 4.0, 5.0, 6.0, 7.0)
@@ -42,23 +43,31 @@ class Tally:
         self._between = np.zeros((futures, len(self.curve_times)), np.int32)
         self.by_kind = np.zeros((futures, len(horizons), len(self.thresholds) + len(self.marks)), np.int32)
         self.capped_at = np.full(futures, np.inf)
+        self.lowest_cap = np.inf
         self._events: list[tuple[np.ndarray, ...]] = [(np.empty(0, int), np.empty(0), np.empty(0, int), np.empty(0))]
 
-    def run(self, sampler: Sampler, max_events: int, progress: Callable[[float], None] | None) -> None:
+    def run(
+        self, sampler: Sampler, max_events: int, cap_outliers: bool, progress: Callable[[float], None] | None
+    ) -> None:
         description, total = self.description, len(self.capped_at)
         for first in range(0, total, sampler.batch_size):
-            size = min(sampler.batch_size, total - first)
+            size, cap = min(sampler.batch_size, total - first), max_events
             for drawn, step in enumerate(sampler.steps(size)):
                 futures = first + step.futures.cpu().numpy()
                 times = np.minimum(step.times.cpu().numpy() * description.mean_gap, self.horizons[-1])
-                if drawn == max_events:
+                if cap_outliers and len(futures) < size / 100:  # `drawn` has reached the 99% count
+                    cap = min(cap, max(_OUTLIER_FACTOR * drawn, 1_000))
+                if drawn >= cap:
+                    self.lowest_cap = min(self.lowest_cap, cap)
                     self.capped_at[futures] = times
                     break
                 magnitudes = step.magnitudes.cpu().numpy() + (description.law.mc if description.law else 0)
                 self.add(futures, times, step.marks.cpu().numpy(), magnitudes.round(6))
-                if progress:
-                    unfinished = np.sum(1 - np.maximum(times / self.horizons[-1], drawn / max_events))
-                    progress(float(first + size - unfinished) / total)
+                if progress:  # half by the futures that are done, and half by the slowest, which the rest wait for
+                    left = 1 - np.maximum(times / self.horizons[-1], drawn / cap)
+                    progress(float(first + size - (left.sum() + size * left.max()) / 2) / total)
+            if progress:
+                progress((first + size) / total)
 
     def add(self, futures: np.ndarray, times: Floats, marks: np.ndarray, magnitudes: Floats) -> None:
         """One event in each of the given futures."""

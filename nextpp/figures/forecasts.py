@@ -45,7 +45,7 @@ def futures(forecast: Forecast, *, count: int = 8) -> go.Figure:
     shown = shown.assign(height=shown["future"] + 1 - lift)
     colours = theme.MAGNITUDE_COLOURS if seismic else theme.COLOURS
     figure = go.Figure()
-    for mark, events in shown.groupby("mark", observed=True):
+    for order, (mark, events) in enumerate(shown.groupby("mark", observed=True)):
         figure.add_scatter(
             x=theme.time_values(events["time"]),
             y=events["height"].to_numpy(),
@@ -53,7 +53,7 @@ def futures(forecast: Forecast, *, count: int = 8) -> go.Figure:
             mode="markers",
             marker={
                 "size": events["size"].to_numpy(),
-                "color": colours[events["mark"].cat.codes.iloc[0] % len(colours)],
+                "color": colours[(events["mark"].cat.codes.iloc[0] if seismic else order) % len(colours)],
                 "opacity": 0.8,
                 "line": {"width": 0},
             },
@@ -67,5 +67,5 @@ def futures(forecast: Forecast, *, count: int = 8) -> go.Figure:
         "range": [span[0] - margin, span[1] + margin],
     }
     theme.note_thinning(figure, shown, len(sampled))
-    rows = {"title": "Future", "dtick": 1, "range": [count + 0.4, 0]}
+    rows = {"title": "Future", "tickvals": list(range(1, count + 1)), "range": [count + 0.4, 0]}
     return theme.styled(figure, 460, xaxis=time_axis, yaxis=rows, showlegend=len(figure.data) <= 12)

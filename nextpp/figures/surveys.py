@@ -4,6 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from nextpp.events.survey import CatalogFacts, LogFacts
+from nextpp.events.times import UNNAMED_UNIT
 from nextpp.figures import theme
 
 _MOST_MARKS = 15
@@ -37,7 +38,7 @@ def completeness(facts: CatalogFacts) -> go.Figure:
         "title": "Completeness magnitude",
         "range": [min(values.min(), facts.mc) - 0.3, max(values.max(), facts.mc) + 0.3],
     }
-    return theme.styled(figure, 340, xaxis_title=theme.time_title(times, "the file's unit"), yaxis=axis)
+    return theme.styled(figure, 340, xaxis_title=theme.time_title(times, UNNAMED_UNIT), yaxis=axis)
 
 
 def mark_counts(facts: LogFacts) -> go.Figure:

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from nextpp.events.times import UNNAMED_UNIT
+
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#B8A800", "#8A8F98")
 BLUE, ORANGE, GREEN, _, SKY, RED, _, GREY = COLOURS
@@ -45,7 +47,13 @@ def time_values(times: Iterable[Any]) -> np.ndarray:
 
 
 def time_title(times: Iterable[Any], unit: str) -> str:
-    return "Time (UTC)" if isinstance(pd.Index(times), pd.DatetimeIndex) else f"Time ({unit})"
+    return (
+        "Time (UTC)"
+        if isinstance(pd.Index(times), pd.DatetimeIndex)
+        else "Time"
+        if unit == UNNAMED_UNIT
+        else f"Time ({unit})"
+    )
 
 
 def marker_sizes(magnitudes: pd.Series) -> np.ndarray:
