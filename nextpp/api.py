@@ -101,7 +101,7 @@ class Model:
         *,
         sequence: str | int | None = None,
         start: Moment | None = None,
-        count: int = 32,
+        count: int = 24,
         epoch: int | None = None,
         elapsed: float | None = None,
     ) -> AttentionMaps:

@@ -12,7 +12,7 @@ model, events = state.model_and_events()
 note_if_untrained(model)
 settings, best = model.settings, model.record.best.epoch
 with st.container(horizontal=True):
-    window = choose_window(events, "attention", [16, 32, 64, 128], usual=32)
+    window = choose_window(events, "attention", [12, 24, 48, 96], usual=24)
     heads = {"Mean": None} | {str(head + 1): head for head in range(settings.heads)}
     head = heads[st.selectbox("Head", list(heads), **remembered("head"))]
     layer = settings.layers

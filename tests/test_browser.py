@@ -61,8 +61,8 @@ def test_from_a_usgs_catalog_to_sampled_futures(tmp_path):
 
         tab.go("Attention")
         cross, own = tab.chart("attention")
-        assert len(cross) == len(own) == 32 * 33 // 2
-        assert sum(cross[-32:]) == pytest.approx(1, abs=1e-4)
+        assert len(cross) == len(own) == 24 * 25 // 2
+        assert sum(cross[-24:]) == pytest.approx(1, abs=1e-4)
         tab.page.get_by_role("slider").press("Home")
         wait_until(lambda: tab.chart("attention")[0] != cross)
 

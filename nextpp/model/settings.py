@@ -16,14 +16,14 @@ class Settings:
     latent: int = 8
     heads: int = 2
     layers: int = 1
-    window: int = 32  # events that attention sees, the current one included
+    window: int = 24  # events that attention sees, the current one included
     knots: int = 16
     dropout: float = 0.0
     solver: Literal["euler", "midpoint", "rk4"] = "euler"
     adjoint: bool = False
     kl_weight: float = 0.003
     continuity_weight: float = 0.003
-    learning_rate: float = 1e-2
+    learning_rate: float = 7e-3
     one_cycle: bool = True
     weight_decay: float = 0.01
     batch_events: int | None = None  # None: from the size of the data
