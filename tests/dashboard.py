@@ -96,12 +96,13 @@ class Tab:
 
     def chart(self, key):
         """For each trace that a chart has drawn, its finite values."""
-        plot = self.page.locator(f".st-key-{key} .js-plotly-plot").first
-        plot.locator(".scatterlayer .trace, .heatmaplayer image").first.wait_for(state="attached")
-        return plot.evaluate(
-            """plot => plot._fullData.map(trace =>
-                (trace.z ? trace.z.flatMap(row => Array.from(row)) : Array.from(trace.y)).filter(Number.isFinite))"""
-        )
+        # Found and read in one step, because a rerun may replace the chart at any moment.
+        script = """key => {
+            const plot = document.querySelector(`.st-key-${key} .js-plotly-plot`);
+            return plot?.querySelector(".scatterlayer .trace, .heatmaplayer image") && plot._fullData?.map(trace =>
+                (trace.z ? trace.z.flatMap(row => Array.from(row)) : Array.from(trace.y)).filter(Number.isFinite));
+        }"""
+        return self.page.wait_for_function(script, arg=key).json_value()
 
 
 @contextmanager

@@ -1,5 +1,7 @@
 """What the model's methods return."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +11,7 @@ from numpy.testing import assert_allclose
 import nextpp
 from nextpp import NextppError, figures
 from nextpp.model.network import History
+from nextpp.model.sampling import Step
 from tests import samples
 
 
@@ -79,13 +82,20 @@ def test_futures_sampled_in_several_batches_are_all_counted(monkeypatch):
     assert 0.99 < fractions[-1] <= 1
 
 
-def test_capping_outliers_keeps_the_ranges_and_counts_the_capped(quakes):
-    model = nextpp.fit(quakes, epochs=1)
-    model.network.head.backbone.log_offspring[2] += 0.4  # so that a few futures run away
-    full, quick = (model.forecast(quakes, days=3, max_events=1_500, cap_outliers=each) for each in (False, True))
-    assert quick.events.groupby("future").size().max() == 1_000 < full.events.groupby("future").size().max()
-    assert f"{quick.capped_futures} of 1,000 futures stopped at the cap of 1,000" in quick.notices[-1]
-    assert quick.windows[0].count == full.windows[0].count
+@pytest.mark.parametrize(("cap_outliers", "cap"), [(False, 2_000), (True, 1_500)])
+def test_outliers_are_capped_at_five_times_the_usual_count(log_model, monkeypatch, cap_outliers, cap):
+    def steps(sampler, count):
+        """Every future has 300 events, but for five that never end."""
+        for drawn in itertools.count():
+            futures = torch.arange(count if drawn < 300 else 5)
+            zeros = torch.zeros(len(futures), dtype=torch.float64)
+            yield Step(futures, zeros + sampler.horizon * drawn / 10_000, zeros.long(), zeros, zeros)
+
+    monkeypatch.setattr("nextpp.model.sampling.Sampler.steps", steps)
+    forecast = log_model.forecast(nextpp.read(samples.log()), days=1, max_events=2_000, cap_outliers=cap_outliers)
+    assert forecast.events.groupby("future").size().value_counts().to_dict() == {300: 995, cap: 5}
+    assert forecast.notices[-1].startswith(f"5 of 1,000 futures stopped at the cap of {cap:,}")
+    assert (forecast.windows[0].count.high, forecast.windows[0].count.lower_bounds) == (300, ())
 
 
 def test_the_forecast_jumps_when_a_mainshock_is_the_last_row(quakes, quake_model):
