@@ -182,7 +182,7 @@ def resume(
 ) -> Model:
     """Continue a stopped or interrupted run from its last whole epoch, with its own settings."""
     folder = Run(Path(run).expanduser())
-    if folder.record.ending not in (None, "stopped"):
+    if folder.record.final:
         raise NextppError(f"This run has already ended. {folder.record.message} To train longer, start a new run.")
     with folder.claimed():
         folder.stop_path.unlink(missing_ok=True)

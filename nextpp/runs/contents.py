@@ -27,7 +27,7 @@ def train_run(run: Run, events: Events, device: str, progress: Callable[[Progres
     plan, reported = run.plan, -math.inf
     if not plan.description.same_data(events):
         raise NextppError(f"This run was started on other data, {plan.description.source.name!r}. Resume it with that.")
-    if run.record.ending not in (None, "stopped"):
+    if run.record.final:
         _report_ending(run)
         return
     run.report(Status("training"))

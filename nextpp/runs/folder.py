@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, Self, TypeVar
 
@@ -65,13 +66,10 @@ class Run:
         write_atomically(path / "run.json", to_json(plan))
         return run
 
-    @property
-    def exists(self) -> bool:
-        return (self.path / "run.json").is_file()
-
-    @property
+    @cached_property
     def plan(self) -> Plan:
-        if not self.exists:
+        """Read once: it never changes after the run is created."""
+        if not (self.path / "run.json").is_file():
             raise NextppError(f"{str(self.path)!r} is not a run folder: it has no run.json.")
         plan = self._read(Plan, "run.json")
         if plan.format_version != Plan.format_version:
@@ -114,7 +112,7 @@ class Run:
 
     @property
     def resumable(self) -> bool:
-        return not self.status.active and not self.plan.imported and self.record.ending in (None, "stopped")
+        return not self.status.active and not self.plan.imported and not self.record.final
 
     def _last_report(self) -> Status:
         return self._read(Status, "status.json")

@@ -20,11 +20,11 @@ _STARTING = threading.Lock()
 
 def all_runs() -> dict[str, Run]:
     """By folder name, newest first. A damaged folder is passed over, and left as it is."""
-    plans = []
-    for folder in (home() / "runs").glob("*"):
+    created = {}
+    for run in map(Run, (home() / "runs").glob("*")):
         with suppress(NextppError):
-            plans.append((Run(folder).plan.created, folder))
-    return {folder.name: Run(folder) for _, folder in sorted(plans, reverse=True)}
+            created[run] = (run.plan.created, run.path)
+    return {run.path.name: run for run in sorted(created, key=created.__getitem__, reverse=True)}
 
 
 def start_training(dataset: Dataset, description: Description, settings: Settings, device: str) -> Run:

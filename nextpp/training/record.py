@@ -28,6 +28,11 @@ class Record:
     ending: Ending | None = None  # None while training goes on
 
     @property
+    def final(self) -> bool:
+        """Whether training has ended for good, so that there is nothing to resume."""
+        return self.ending not in (None, "stopped")
+
+    @property
     def best(self) -> Epoch:
         return max(self.epochs, key=lambda epoch: epoch.validation_log_likelihood)
 
