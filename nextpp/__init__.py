@@ -6,10 +6,22 @@ from typing import TYPE_CHECKING, Any
 from nextpp.errors import NextppError
 
 if TYPE_CHECKING:
-    from nextpp.api import Model, export, fetch, fit, inspect, load, read, resume
+    from nextpp.api import Model, Predictor, baseline, export, fetch, fit, inspect, load, read, resume
 
 __version__ = "0.1.0"
-__all__ = ["Model", "NextppError", "export", "fetch", "fit", "inspect", "load", "read", "resume"]
+__all__ = [
+    "Model",
+    "NextppError",
+    "Predictor",
+    "baseline",
+    "export",
+    "fetch",
+    "fit",
+    "inspect",
+    "load",
+    "read",
+    "resume",
+]
 
 _WITHOUT_TORCH = {
     "read": "sources.reader",

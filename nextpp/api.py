@@ -2,63 +2,51 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from nextpp.analysis import curves, forecasts, scores
 from nextpp.analysis.attention import AttentionMaps, attention_maps
+from nextpp.analysis.baselines import fit_baseline
 from nextpp.analysis.latents import latents
-from nextpp.analysis.outcome import Forecast
 from nextpp.analysis.window import select
 from nextpp.errors import NextppError
 from nextpp.events.catalog import Events
 from nextpp.events.description import Description, describe
-from nextpp.events.options import ReadOptions
-from nextpp.events.splits import Periods
+from nextpp.events.splits import TRAIN, Periods
 from nextpp.events.survey import inspect
-from nextpp.events.times import Moment, parse_times
+from nextpp.events.times import Moment
 from nextpp.model.devices import choose_device
 from nextpp.model.settings import Settings, choose_settings
+from nextpp.predictor import Predictor
 from nextpp.runs.contents import load_run, train_run
 from nextpp.runs.folder import Plan, Run
 from nextpp.sources.export import export
-from nextpp.sources.reader import Data, fetch, read, read_events
+from nextpp.sources.reader import fetch, read
 from nextpp.storage import write_atomically
 from nextpp.training.loop import Trainer
 from nextpp.training.model_file import model_bytes, read_model
 from nextpp.training.record import Progress, Record
 from nextpp.training.trained import Trained
 
-__all__ = ["Model", "export", "fetch", "fit", "inspect", "load", "read", "resume"]
+__all__ = ["Model", "Predictor", "baseline", "export", "fetch", "fit", "inspect", "load", "read", "resume"]
 
 Location = str | os.PathLike[str]
 
 
-class Model:
-    """A trained NEXTPP. Its methods apply the filters that it was trained with.
-
-    Where events hold several sequences, `sequence` names one, and the default is the last. `start` and `count` choose
-    consecutive events; without a start they are the latest.
-    """
+class Model(Predictor):
+    """A trained NEXTPP."""
 
     def __init__(self, trained: Trained, device: str = "auto") -> None:
         self._trained = trained
         self.network = trained.network(choose_device(device))
-
-    def __repr__(self) -> str:
-        return f"Model(preset={self.settings.preset!r}, trained_on={self.description.source.name!r})"
+        super().__init__(self.network)
 
     @property
     def settings(self) -> Settings:
         return self._trained.settings
-
-    @property
-    def description(self) -> Description:
-        """The filters, split, marks and statistics of the training data."""
-        return self._trained.description
 
     @property
     def record(self) -> Record:
@@ -78,22 +66,6 @@ class Model:
     def save(self, path: Location) -> None:
         """Write the best weights to one safetensors file."""
         write_atomically(Path(path).expanduser(), model_bytes(self._trained))
-
-    def read(self, data: Data, **options: Any) -> Events:
-        """As `nextpp.read`. A table with the training file's header is read with the training file's options."""
-        return read_events(data, ReadOptions(**options), self.description.source)
-
-    def intensity(
-        self, events: Events, times: Moment | Iterable[Moment], *, sequence: str | int | None = None
-    ) -> pd.DataFrame:
-        """Events per time unit, given the events before each time: a row a time, a column a mark."""
-        return curves.intensity(select(self.network, events, sequence).history, parse_times(times, events.dated))
-
-    def curve(
-        self, events: Events, *, sequence: str | int | None = None, start: Moment | None = None, count: int = 200
-    ) -> curves.Curve:
-        """The intensity over `count` events, at times chosen for drawing it."""
-        return curves.curve(select(self.network, events, sequence, start, count))
 
     def attention(
         self,
@@ -120,32 +92,6 @@ class Model:
         """A row an event, with the latent mean `gamma_k` and standard deviation `tau_k` of each dimension."""
         return latents(select(self.network, events, sequence, start, count))
 
-    def evaluate(self, events: Events, *, split: str = "test") -> scores.Evaluation:
-        """Score the model's `test`, `validation` or `train` split, or `all` events, beside a Poisson process."""
-        return scores.evaluate(self.network, events, split)
-
-    def forecast(
-        self,
-        events: Events,
-        *,
-        at: Moment | None = None,
-        days: float | Sequence[float] | None = None,
-        futures: int = 1_000,
-        seed: int = 0,
-        sequence: str | int | None = None,
-        method: str = "inversion",
-        max_events: int = 20_000,
-        cap_outliers: bool = False,
-        progress: Callable[[float], None] | None = None,
-    ) -> Forecast:
-        """Sample futures from the events before `at`; by default, from just after the file's last row.
-
-        A few runaway futures can take most of the time. `cap_outliers` lowers the event cap to five times the count
-        that 99% of futures stay under, and to no less than 1,000.
-        """
-        request = forecasts.Request(at, days, futures, seed, sequence, method, max_events, cap_outliers)
-        return forecasts.forecast(self.network, events, request, progress)
-
 
 def fit(
     events: Events,
@@ -164,10 +110,8 @@ def fit(
 
     `settings` change the preset: `seed`, `epochs`, `learning_rate`, or any other field of `Settings`.
     """
-    if not isinstance(events, Events):
-        raise NextppError("Read the data first: nextpp.fit(nextpp.read(data)).")
     chosen, hardware = choose_settings(preset, **settings), choose_device(device)
-    description = describe(events, Periods(train_start, val_start, test_start, test_end))
+    description = _describe(events, Periods(train_start, val_start, test_start, test_end))
     if out is not None:
         run = Run.create(Path(out).expanduser(), Plan(chosen, description, device))
         return resume(events, run.path, device=device, progress=progress)
@@ -175,6 +119,21 @@ def fit(
     for _ in trainer.train(progress):
         pass
     return _finish(trainer.trained, device)
+
+
+def baseline(
+    name: str,
+    events: Events,
+    *,
+    train_start: Moment | None = None,
+    val_start: Moment | None = None,
+    test_start: Moment | None = None,
+    test_end: Moment | None = None,
+) -> Predictor:
+    """Fit `etas`, `hawkes` or `poisson` to the training split that `fit` would choose."""
+    description = _describe(events, Periods(train_start, val_start, test_start, test_end))
+    sequences = description.encode(description.conform(events))
+    return Predictor(fit_baseline(name, description, sequences, sequences.scored(TRAIN)))
 
 
 def resume(
@@ -196,6 +155,12 @@ def load(path: Location, *, device: str = "auto") -> Model:
     if not location.exists():
         raise NextppError(f"There is no model file or run folder {str(location)!r}. Train one with `nextpp train`.")
     return Model(load_run(Run(location)) if location.is_dir() else read_model(location), device)
+
+
+def _describe(events: Events, periods: Periods) -> Description:
+    if not isinstance(events, Events):
+        raise NextppError("Read the data first, with nextpp.read(data).")
+    return describe(events, periods)
 
 
 def _finish(trained: Trained, device: str) -> Model:

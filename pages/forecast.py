@@ -5,7 +5,7 @@ import streamlit as st
 from app import state, text
 from app.widgets import chart, choose_issue_time, choose_sequence, progress_bar, remembered
 from nextpp import figures
-from nextpp.analysis.forecasts import usual_days
+from nextpp.analysis.forecasts.request import usual_days
 from nextpp.events.options import parse_days
 from nextpp.events.times import UNITS_A_DAY
 from nextpp.limits import MAX_FUTURES
@@ -30,7 +30,6 @@ if st.button("Sample futures", type="primary", icon=":material/play_arrow:"):
             days=parse_days(days),
             futures=futures,
             seed=seed,
-            cap_outliers=True,
             sequence=sequence,
             progress=progress,
         )

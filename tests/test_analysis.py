@@ -1,7 +1,5 @@
 """What the model's methods return."""
 
-import itertools
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,8 +8,7 @@ from numpy.testing import assert_allclose
 
 import nextpp
 from nextpp import NextppError, figures
-from nextpp.model.network import History
-from nextpp.model.sampling import Step
+from nextpp.model.process import History
 from tests import samples
 
 
@@ -61,59 +58,14 @@ def test_the_poisson_baseline_has_its_closed_form(log_model):
     assert poisson.mark_log_likelihood == pytest.approx(np.log(shares[test["mark"][1:]]).mean(), abs=1e-3)
 
 
-def test_a_forecasts_figures_are_those_of_its_sampled_events(quakes, quake_model):
-    forecast = quake_model.forecast(quakes, at="2021-01-01", days=[7, 1], futures=200)
-    for window in forecast.windows:
-        end = pd.Timestamp("2021-01-01", tz="UTC") + pd.Timedelta(days=window.days)
-        for size, count in [(2.5, window.count), *window.bins.items()]:
-            inside = forecast.events[(forecast.events["time"] <= end) & (forecast.events["magnitude"] >= size)]
-            counts = np.sort(np.bincount(inside["future"], minlength=200))
-            assert (count.low, count.median, count.high) == (counts[4], counts[99], counts[194])
-            assert count.probability == (counts > 0).mean()
-    assert forecast.fan["observed"].iloc[-1] == quakes.table["time"].between("2021-01-01T00Z", "2021-01-08T00Z").sum()
-
-
-def test_futures_sampled_in_several_batches_are_all_counted(monkeypatch):
-    monkeypatch.setattr("nextpp.model.sampling.Sampler.batch_size", 70)
-    fractions, events = [], nextpp.read(pd.DataFrame({"time": [0.0], "mark": "a"}))
-    forecast = samples.constant_rate_model(2).forecast(events, days=10, futures=200, progress=fractions.append)
-    assert forecast.events.groupby("future")["time"].first().nunique() == 200
-    assert fractions == sorted(fractions)
-    assert 0.99 < fractions[-1] <= 1
-
-
-@pytest.mark.parametrize(("cap_outliers", "cap"), [(False, 2_000), (True, 1_500)])
-def test_outliers_are_capped_at_five_times_the_usual_count(log_model, monkeypatch, cap_outliers, cap):
-    def steps(sampler, count):
-        """Every future has 300 events, but for five that never end."""
-        for drawn in itertools.count():
-            futures = torch.arange(count if drawn < 300 else 5)
-            zeros = torch.zeros(len(futures), dtype=torch.float64)
-            yield Step(futures, zeros + sampler.horizon * drawn / 10_000, zeros.long(), zeros, zeros)
-
-    monkeypatch.setattr("nextpp.model.sampling.Sampler.steps", steps)
-    forecast = log_model.forecast(nextpp.read(samples.log()), days=1, max_events=2_000, cap_outliers=cap_outliers)
-    assert forecast.events.groupby("future").size().value_counts().to_dict() == {300: 995, cap: 5}
-    assert forecast.notices[-1].startswith(f"5 of 1,000 futures stopped at the cap of {cap:,}")
-    assert (forecast.windows[0].count.high, forecast.windows[0].count.lower_bounds) == (300, ())
-
-
-def test_the_forecast_jumps_when_a_mainshock_is_the_last_row(quakes, quake_model):
-    frame = samples.quakes()
-    mainshock = pd.DataFrame({"time": [frame["time"].iloc[-1] + pd.Timedelta(days=1)], "mag": 6.5})
-    counts = [
-        quake_model.forecast(events, days=1, futures=50, max_events=200).windows[0].count.median
-        for events in (quakes, nextpp.read(pd.concat([frame, mainshock])))
-    ]
-    assert counts[1] > 10 * max(counts[0], 1)
-
-
 def test_beyond_the_longest_training_gap_the_backbone_alone_decides(quakes, quake_model):
     network = quake_model.network
     history = History(network, quake_model.description.encode(quakes))
     tail = slice(len(network.grid.knots), None)
     log_rates = history.outlook(torch.arange(10)).curves.log_rates
-    assert_allclose(log_rates[:, tail], network.head.backbone(history.inputs.sums[:10])[:, tail], atol=1e-6)
+    assert_allclose(
+        log_rates[:, tail], network.head.backbone.log_rates(history.inputs.sums[:10], None)[:, tail], atol=1e-6
+    )
     assert network.grid.tail_knots
 
 
@@ -159,13 +111,3 @@ def test_marks_stay_text_in_every_figure():
     ):
         assert "&lt;a href" in str(figure.to_dict())
         assert "<a href" not in str(figure.to_dict())
-
-
-def test_the_default_issue_time_is_the_files_end_however_it_is_filtered(quakes, quake_model):
-    last = samples.quakes().iloc[-1]
-    elsewhere = "-119,-117,35,36" if last["latitude"] > 36 else "-119,-117,36,37"
-    times = [
-        quake_model.forecast(events, days=1, futures=5).to_dict()["issue_time"]
-        for events in (quakes, quakes.filter(region=elsewhere), quakes.filter(end="2021-01-01"))
-    ]
-    assert [pd.Timestamp(time) for time in times] == [last["time"], last["time"], pd.Timestamp("2021", tz="UTC")]

@@ -73,7 +73,7 @@ def test_events_that_a_model_cannot_describe_are_refused(quakes, quake_model, lo
     with pytest.raises(NextppError, match="numbers in seconds"):
         log_model.evaluate(nextpp.read(samples.log(), time_unit="s"))
     with pytest.raises(NextppError, match=r"expects every event from M2\.5"):
-        quake_model.forecast(nextpp.read(samples.quakes().query("mag >= 3")))
+        quake_model.evaluate(nextpp.read(samples.quakes().query("mag >= 3")))
 
 
 def test_sampled_magnitudes_follow_the_law_up_to_its_maximum():

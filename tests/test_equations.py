@@ -20,7 +20,7 @@ from nextpp.model.heads import SoftplusHead
 from nextpp.model.inputs import Inputs
 from nextpp.model.intensity import Clock, Curves
 from nextpp.model.loss import training_loss
-from nextpp.model.network import History
+from nextpp.model.process import History
 
 CLOCK = Clock(0.01, (0.0, 0.5, 2.0, 3.0, 6.0))
 LOG_RATES = st.lists(st.floats(-3, 3), min_size=5, max_size=5)
@@ -47,13 +47,13 @@ def test_the_softplus_head_is_equation_11():
     scale, gaps = head.log_scale.exp(), 0.01 * torch.expm1(CLOCK.knots)[:, None]
     inner = head.alpha * gaps + context[0] @ head.history.weight.T + head.history.bias + head.beta
     rates = scale * torch.log(1 + torch.exp(inner / scale))
-    assert_allclose(head.log_rates(context, None)[0].exp(), rates.sum(1), rtol=1e-5)
+    assert_allclose(head.log_rates(context)[0].exp(), rates.sum(1), rtol=1e-5)
 
 
 def test_the_memory_is_the_sum_over_the_whole_sequence():
     gaps, magnitudes = torch.rand(50, dtype=torch.float64), torch.rand(50, dtype=torch.float64)
     scales, times, rows = column(0.1, 30)[0], gaps.cumsum(0), torch.arange(50)
-    sums = memory.accumulate(gaps, rows % 30 == 0, memory.event_weights(magnitudes, 3), scales)
+    sums = memory.accumulate(gaps, rows % 30 == 0, torch.exp(magnitudes[:, None] * torch.arange(3)), scales)
     for row, first in ((0, 0), (29, 0), (30, 30), (49, 30)):
         fade = torch.exp(-(times[row] - times[first : row + 1, None]) / scales)
         expected = [(torch.exp(power * magnitudes[first : row + 1, None]) * fade).sum(0) for power in range(3)]

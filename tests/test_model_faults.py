@@ -25,7 +25,8 @@ def test_a_constant_rate_has_its_closed_form_scores():
 def test_a_constant_rate_gives_poisson_counts(method):
     model = samples.constant_rate_model(2)
     counts = [
-        model.forecast(log_at(0), days=10, seed=seed, method=method).events.groupby("future").size() for seed in (0, 1)
+        model.forecast(log_at(0), days=10, seed=seed, method=method, **samples.PLAIN).events.groupby("future").size()
+        for seed in (0, 1)
     ]
     counts = np.concatenate(counts)
     assert len(counts) == 2_000

@@ -16,8 +16,8 @@ from nextpp.events.description import describe
 from nextpp.events.splits import Periods
 from nextpp.events.times import to_days
 from nextpp.model.loss import training_loss
-from nextpp.model.network import History
-from nextpp.model.sampling import Sampler
+from nextpp.model.process import History
+from nextpp.model.sampling import Origins, Sampler
 from tests import samples
 
 CUT = 300
@@ -96,18 +96,22 @@ def test_3_training_scoring_and_plotting_see_the_same_intensity(model, quakes):
 
 
 @pytest.mark.parametrize("known", [1, 3, 100])
-def test_3_the_cached_sampler_agrees_with_a_full_recomputation(model, known):
+@pytest.mark.parametrize("method", ["inversion", "thinning"])
+def test_3_the_cached_sampler_agrees_with_a_full_recomputation(model, known, method, monkeypatch):
     frame, description = samples.quakes().iloc[:known], model.description
     history = history_of(model, nextpp.read(frame))
-    sampler = Sampler(history, 0.5, 40.0, "inversion", torch.Generator().manual_seed(1))
-    steps = [step for step, _ in zip(sampler.steps(12), range(300), strict=False)]
-    assert len(steps[-1].futures) < 12 < len(steps), "futures must end at different steps, after the ring has turned"
+    origins = Origins(torch.tensor([known - 1]), *torch.tensor([[0.5], [60.0]], dtype=torch.float64))
+    monkeypatch.setattr(Sampler, "pool_size", 6)
+    steps = [step for step, _ in Sampler(history, origins, 12, 300, method, torch.Generator().manual_seed(1)).steps()]
+    drafted = any(len(step.futures.unique()) < len(step.futures) for step in steps)
+    assert drafted == (method == "inversion")
 
-    future = steps[-1].futures[0]
+    future = steps[-1].futures[0] if len(steps[-1].futures) else 11
     times, magnitudes, cached = (
         torch.cat([getattr(step, name)[step.futures == future] for step in steps])
         for name in ("times", "magnitudes", "log_rates")
     )
+    assert len(times) > 20, "the ring must have turned"
     elapsed = pd.to_timedelta((times.numpy() + 0.5) * description.mean_gap, "D")
     sampled = pd.DataFrame({"time": frame["time"].iloc[-1] + elapsed, "mag": magnitudes.numpy() + description.law.mc})
     whole = history_of(model, nextpp.read(pd.concat([frame, sampled])))
@@ -233,7 +237,7 @@ def test_9_a_forecast_conditions_on_the_quiet_before_its_issue_time(model, metho
     frame = samples.quakes().iloc[:CUT].copy()
     frame.loc[CUT - 1, "mag"] = 5.0
     events, issue = nextpp.read(frame), frame["time"].iloc[-1] + pd.Timedelta(hours=12)
-    forecast = model.forecast(events, at=issue, days=2_000, futures=1_000, max_events=1, method=method)
+    forecast = model.forecast(events, at=issue, days=2_000, futures=1_000, max_events=1, method=method, **samples.PLAIN)
 
     waits = np.geomspace(1e-6, 2_000, 4_000)
     rates = model.intensity(events, issue + pd.to_timedelta(waits, "D"))
@@ -248,12 +252,12 @@ def test_9_a_forecast_conditions_on_the_quiet_before_its_issue_time(model, metho
 
 def test_9_capped_futures_are_counted_and_their_quantiles_are_lower_bounds():
     model, events = samples.constant_rate_model(2), nextpp.read(pd.DataFrame({"time": [0.0], "mark": "a"}))
-    forecast = model.forecast(events, days=[1, 10], futures=2_000, max_events=25)
+    forecast = model.forecast(events, days=[1, 10], futures=2_000, max_events=25, **samples.PLAIN)
     assert forecast.capped_futures / 2_000 == pytest.approx(stats.poisson(20).sf(25), abs=0.025)
-    assert f"{forecast.capped_futures} of 2,000 futures" in forecast.notices[0]
+    assert f"{forecast.capped_futures} of 2,000 NEXTPP futures" in forecast.notices[0]
 
     day, ten_days = (window.count for window in forecast.windows)
     assert day.lower_bounds == ()
     assert (ten_days.median, ten_days.high, ten_days.lower_bounds) == (20, 25, ("high",))
-    assert forecast.table()["95% range"].iloc[-1].endswith("to ≥25")
+    assert forecast.table()["NEXTPP 95% range"].iloc[-1].endswith("to ≥25")
     assert "lower bounds" in figures.fan(forecast).layout.shapes[0].label.text

@@ -42,7 +42,7 @@ def test_every_page_draws_with_an_uploaded_model(frame, tmp_path):
     app = opened("train")
     app.file_uploader[0].upload("model.safetensors", (tmp_path / "model").read_bytes()).run()
     widget(app.toggle, "Score").set_value(True).run()
-    assert app.dataframe[0].value["Model"].tolist() == ["nextpp", "poisson"]
+    assert app.dataframe[0].value["Model"].tolist() == ["nextpp", *["etas"] * ("mag" in frame), "hawkes", "poisson"]
 
     for page, count in CHARTS.items():
         charts = visit(app, page).get("plotly_chart")

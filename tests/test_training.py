@@ -92,7 +92,7 @@ def widen(metadata, weights):
         (lambda metadata, weights: metadata.pop("format"), "not a NEXTPP model"),
         (lambda metadata, weights: metadata.update(format_version="2"), "newer format"),
         (lambda metadata, weights: metadata.update(model="{}"), "damaged"),
-        (lambda metadata, weights: weights["head.rate.bias"].fill_(torch.nan), "damaged"),
+        (lambda metadata, weights: weights["head.rate.weight"].fill_(torch.nan), "damaged"),
         (widen, "damaged"),
     ],
 )

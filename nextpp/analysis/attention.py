@@ -12,6 +12,7 @@ from nextpp.errors import NextppError
 from nextpp.events.times import Floats
 from nextpp.limits import MAX_ATTENTION_EVENTS, check_limit
 from nextpp.model.intensity import between_knots
+from nextpp.model.network import Network
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,17 +28,17 @@ class AttentionMaps:
     elapsed: float  # the time after each event at which its cross-attention is read
 
 
-def attention_maps(window: Window, elapsed: float | None) -> AttentionMaps:
+def attention_maps(window: Window[Network], elapsed: float | None) -> AttentionMaps:
     """`elapsed` defaults to the mean training gap. It is the same for every row, so no row depends on a later event."""
     check_limit(len(window.rows), MAX_ATTENTION_EVENTS, "events in an attention map", "Ask for a shorter window.")
-    history, network = window.history, window.history.network
+    history, network = window.history, window.history.process
     elapsed = network.description.mean_gap if elapsed is None else elapsed
     if not 0 <= elapsed < math.inf:
         raise NextppError("The time elapsed since each event must be zero or more.")
     band = history.band(torch.tensor(window.rows))
     weights: list[torch.Tensor] = []
     with torch.no_grad():
-        network(history.inputs.take(band.context), band, weights)
+        network(history.inputs.take(band.context), band, weights=weights)
     *selves, cross = weights  # each (rows, H, Q, W)
     gaps = network.clock.knots.new_full((len(window.rows), 1), elapsed / network.description.mean_gap)
     cross = between_knots(cross.transpose(1, 2).flatten(2), network.clock, gaps).unflatten(2, cross.shape[1::2])

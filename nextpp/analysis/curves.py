@@ -8,7 +8,7 @@ import torch
 
 from nextpp.analysis.window import Window
 from nextpp.events.times import Floats, to_axis
-from nextpp.model.network import History
+from nextpp.model.process import History
 
 _EVEN_POINTS = 600
 _MOST_JUMPS = 400
@@ -20,8 +20,8 @@ def intensity(history: History, times: Floats) -> pd.DataFrame:
 
     Until the first event the history is unknown, so the rate there is the training average.
     """
-    network, event_times = history.network, history.sequences.times
-    description = network.description
+    process, event_times = history.process, history.sequences.times
+    description = process.description
     rates = np.tile(description.observed_shares, (len(times), 1))
     previous = np.searchsorted(event_times, times, side="left") - 1
     for rows, outlook in history.outlooks(np.unique(previous[previous >= 0])):
@@ -29,7 +29,7 @@ def intensity(history: History, times: Floats) -> pd.DataFrame:
         for chunk in np.array_split(asked, len(asked) // 8_192 + 1):
             chosen = outlook.take(torch.tensor(np.searchsorted(rows, previous[chunk])))
             elapsed = (times[chunk] - event_times[previous[chunk]]) / description.mean_gap
-            gaps = torch.tensor(elapsed[:, None], device=network.device)
+            gaps = torch.tensor(elapsed[:, None], device=process.device)
             rates[chunk] = (chosen.curves.log_rate(gaps) + chosen.mark_log_shares(gaps)[:, 0]).exp().cpu().numpy()
     return pd.DataFrame(rates / description.mean_gap, to_axis(times, description.dated), list(description.marks))
 
@@ -44,7 +44,7 @@ class Curve:
 
 def curve(window: Window) -> Curve:
     """The intensity across a window, at times chosen to show the jump at each event and the decay after it."""
-    sequences, description = window.history.sequences, window.history.network.description
+    sequences, description = window.history.sequences, window.history.process.description
     times = sequences.times[window.rows]
     following = window.rows[-1] + 1
     run_out = max((times[-1] - times[0]) / 25, description.mean_gap / len(times))

@@ -4,11 +4,12 @@ import pandas as pd
 import torch
 
 from nextpp.analysis.window import Window
+from nextpp.model.network import Network
 
 
-def latents(window: Window) -> pd.DataFrame:
+def latents(window: Window[Network]) -> pd.DataFrame:
     """The window's events, with the mean `gamma_k` and the standard deviation `tau_k` of each latent dimension."""
-    network = window.history.network
+    network = window.history.process
     with torch.no_grad():
         encoded = network.evolution.encode(network.embedding(window.history.inputs.take(torch.tensor(window.rows))))
     names = [f"{name}_{index + 1}" for name in ("gamma", "tau") for index in range(network.settings.latent)]

@@ -8,15 +8,14 @@ import numpy as np
 import pandas as pd
 import torch
 
-from nextpp.analysis.baselines import poisson_scores
+from nextpp.analysis.baselines import baselines_for, fit_baseline
 from nextpp.errors import NextppError
 from nextpp.events.catalog import Events
 from nextpp.events.sequences import UNSEEN, Sequences
-from nextpp.events.splits import PARTS
+from nextpp.events.splits import TRAIN, part_named
 from nextpp.events.times import Ints, to_axis
-from nextpp.model.network import History, Network
+from nextpp.model.process import History, Process
 
-SPLITS = (*PARTS, "all")
 _GAP_QUANTILES = 24
 
 
@@ -65,23 +64,25 @@ class Evaluation(Scores):
         return plain | {"baselines": {name: asdict(scores) for name, scores in self.baselines.items()}}
 
 
-def evaluate(network: Network, events: Events, split: str) -> Evaluation:
+def evaluate(process: Process, events: Events, split: str) -> Evaluation:
     """Score one split. Every earlier event conditions it."""
-    if split not in SPLITS:
-        raise NextppError(f"Unknown split {split!r}. Choose from {', '.join(SPLITS)}.")
-    description = network.description
+    description, part = process.description, part_named(split)
     events = description.conform(events)
     if description.same_data(events) and events.source.options.end is None:
         events = events.filter(end=description.source.options.end)
     sequences = description.encode(events)
-    rows = sequences.scored(None if split == "all" else PARTS.index(split))
+    rows = sequences.scored(part)
     if not len(rows):
         raise NextppError(
             f"There is no event to score in the {split} split; the model's data was "
             f"{description.split.describe(description.dated)}. To score every event, use --split all."
         )
-    scored = network_scores(History(network, sequences), rows)
-    baselines = {"poisson": _summarise(poisson_scores(description, sequences, rows), sequences, rows)}
+    scored = event_scores(History(process, sequences), rows)
+    training = sequences.scored(TRAIN)
+    fitted = (fit_baseline(name, description, sequences, training) for name in baselines_for(description))
+    baselines = {
+        each.name: _summarise(event_scores(History(each, sequences), rows), sequences, rows) for each in fitted
+    }
     unseen = sequences.marks[rows] == UNSEEN
     notices = description.remarks_on(events)
     if not description.same_data(events) and len(rows) < (total := len(sequences.scored())):
@@ -109,10 +110,10 @@ def evaluate(network: Network, events: Events, split: str) -> Evaluation:
     )
 
 
-def network_scores(history: History, rows: Ints) -> pd.DataFrame:
+def event_scores(history: History, rows: Ints) -> pd.DataFrame:
     """For the events at `rows`. `rescaled_gap` is the integrated intensity, which is Exp(1) under a true model."""
-    mean_gap, chunks = history.network.description.mean_gap, []
-    levels = (torch.arange(_GAP_QUANTILES, dtype=torch.float64, device=history.network.device) + 0.5) / _GAP_QUANTILES
+    mean_gap, chunks = history.process.description.mean_gap, []
+    levels = (torch.arange(_GAP_QUANTILES, dtype=torch.float64, device=history.process.device) + 0.5) / _GAP_QUANTILES
     for before, outlook in history.outlooks(rows - 1):
         following = history.inputs.take(torch.tensor(before + 1))
         time, mark = outlook.log_likelihoods(following.gaps, following.marks)

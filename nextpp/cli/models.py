@@ -109,7 +109,7 @@ def forecast(model: str, data: tuple[str, ...], days: str | None, device: str, a
             progress=progress,
             **options,
         )
-    title = result.title + (f", in sequence {result.sequence!r}" if len(events.sequences) > 1 else "")
+    title = result.title + (f", in sequence {result.setting.sequence!r}" if len(events.sequences) > 1 else "")
     console.show(result.to_dict(), as_json, lambda: [title, "", *console.table_lines(result.table())])
 
 

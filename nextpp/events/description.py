@@ -15,6 +15,7 @@ from nextpp.events.marks import POOL, Vocabulary, choose_marks
 from nextpp.events.sequences import Sequences
 from nextpp.events.splits import PARTS, TRAIN, VALIDATION, Periods, Split, choose_split
 from nextpp.events.ties import Ticks, coarse_ticks, spread
+from nextpp.events.times import UNITS_A_DAY
 
 FEWEST_TRAINING_EVENTS = 20
 FEWEST_VALIDATION_EVENTS = 3
@@ -30,6 +31,7 @@ class Description:
     vocabulary: Vocabulary
     law: MagnitudeLaw | None  # for earthquakes, whose marks are magnitude classes
     ticks: Ticks | None = None  # None when timestamps are fine enough to be used as they are
+    first_time: float = 0.0  # by which the training catalog is known again, even in a longer or shorter file
     mean_gap: float = 1.0
     mark_counts: tuple[int, ...] = ()
     scored_events: tuple[int, ...] = ()  # in training, validation and test
@@ -44,6 +46,11 @@ class Description:
         """Each mark's share of the training events, with half an event added so that none is zero."""
         counts = np.array(self.mark_counts) + 0.5
         return counts / counts.sum()
+
+    @property
+    def day(self) -> float:
+        """A day in the data's unit. If that is unknown, four mean gaps, as in a usual regional catalog."""
+        return UNITS_A_DAY.get(self.time_unit, 4 * self.mean_gap)
 
     @property
     def outline(self) -> str:
@@ -83,7 +90,7 @@ class Description:
             raise NextppError(
                 f"The model expects every event from M{self.law.mc:g} up, but these events start at "
                 f"M{events.table['magnitude'].min():g}. Use a catalog that reaches M{self.law.mc:g}, or train a new "
-                "model on this one."
+                "model on this one. A forecast adapts by itself."
             )
         return self.filter(events).require_any()
 
@@ -93,13 +100,16 @@ class Description:
         The training period says nothing about another file, and its end nothing about what may be forecast.
         """
         own = events.source.options.filters
-        skipped = {"end", *own, *(_AREAS if _AREAS & set(own) else ()), *(() if self.same_data(events) else ("start",))}
+        skipped = {"end", *own, *(_AREAS if _AREAS & set(own) else ()), *(() if self.begins_in(events) else ("start",))}
         remembered = {
             name: value
             for name, value in self.source.options.filters.items()
             if name not in skipped and applies(name, events.table)
         }
         return events.filter(**remembered | {"mc": self.law.mc if self.law else None})
+
+    def begins_in(self, events: Events) -> bool:
+        return bool((events.times == self.first_time).any())
 
     def same_data(self, events: Events) -> bool:
         return events.source.sha256 == self.source.sha256
@@ -178,6 +188,7 @@ def _with_time_scale(draft: Description, events: Events, notices: list[str]) -> 
         gaps = sequences.gaps[sequences.scored(TRAIN)]
     return replace(
         draft,
+        first_time=float(events.times.min()),
         mean_gap=float(gaps.mean()),
         mark_counts=tuple(np.bincount(sequences.marks[sequences.parts == TRAIN], minlength=len(draft.marks)).tolist()),
         scored_events=tuple(len(sequences.scored(part)) for part in range(len(PARTS))),

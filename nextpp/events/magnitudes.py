@@ -12,7 +12,7 @@ from nextpp.events.times import Floats, Ints
 _CLASS_WIDTH = 0.5
 _MOST_CLASSES = 6
 _FEWEST_IN_TOP_CLASS = 5
-_PRIOR_EVENTS = 20  # the weight of the prior b = 1, in events
+_PRIOR_EVENTS = 100  # the weight of the prior b = 1, in events
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,12 @@ class MagnitudeLaw:
     def classify(self, magnitudes: Floats) -> Ints:
         return np.searchsorted(self.edges[1:], magnitudes + MAGNITUDE_TOLERANCE, side="right")
 
+    def exceedance(self, thresholds: Floats) -> Floats:
+        """(classes, thresholds): the chance that an event of a class is recorded at or above each magnitude."""
+        on_grid = -floor_to(-thresholds, self.step) if self.step else thresholds
+        survival, beyond = self._survival_at_edges[:, None], 10 ** (-self.b_value * (on_grid - self.mc))
+        return ((beyond - survival[1:]) / (survival[:-1] - survival[1:])).clip(0, 1)
+
     def quantile(self, classes: Ints, levels: Floats) -> Floats:
         """Magnitudes at the given levels in [0, 1) of each class's law, rounded as the catalog's are."""
         survival = self._survival_at_edges
@@ -58,8 +64,21 @@ def fit_law(magnitudes: Floats, mc: float, ceiling: float | None = None) -> Magn
     b_value = _steady_b(magnitudes, step)
     above = _CLASS_WIDTH * (math.ceil((mc + 0.25) / _CLASS_WIDTH) + np.arange(_MOST_CLASSES - 1))
     filled = len(magnitudes) * 10 ** (-b_value * (above - mc)) >= _FEWEST_IN_TOP_CLASS
-    largest = max(8.0, float(magnitudes.max()) + 0.5) if ceiling is None else ceiling + max(step, 0.001)
+    largest = _largest(magnitudes, step, ceiling)
     return MagnitudeLaw((mc, *above[filled & (above < largest)].tolist()), b_value, step, largest)
+
+
+def move_law(law: MagnitudeLaw, magnitudes: Floats, mc: float, ceiling: float | None) -> MagnitudeLaw:
+    """Fit to another catalog, with classes that lie as far above its completeness as those of `law` do."""
+    step, edges = rounding_step(magnitudes), np.round(np.array(law.edges) - law.mc + mc, 6).tolist()
+    largest = _largest(magnitudes, step, ceiling)
+    if largest <= edges[-1]:  # a ceiling leaves the classes less room
+        edges = np.linspace(mc, largest, len(edges), endpoint=False).round(6).tolist()
+    return MagnitudeLaw(tuple(edges), _steady_b(magnitudes, step), step, largest)
+
+
+def _largest(magnitudes: Floats, step: float, ceiling: float | None) -> float:
+    return max(8.0, float(magnitudes.max()) + 0.5) if ceiling is None else ceiling + max(step, 0.001)
 
 
 def _steady_b(magnitudes: Floats, step: float) -> float:

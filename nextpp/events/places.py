@@ -33,6 +33,15 @@ def unwrapped(longitudes: Floats) -> Floats:
     return eastward if np.ptp(eastward) < min(np.ptp(signed) - 1, 270) else signed
 
 
+def _latitude(degrees: float) -> str:
+    return f"{abs(degrees):g}°{'S' if degrees < 0 else 'N'}"
+
+
+def _longitude(degrees: float) -> str:
+    degrees -= 360 * (degrees > 180)
+    return f"{abs(degrees):g}°{'W' if degrees < 0 else 'E'}"
+
+
 class Region(NamedTuple):
     """A box in degrees, edges included. A west edge east of the east edge crosses the 180th meridian."""
 
@@ -60,8 +69,22 @@ class Region(NamedTuple):
         return ",".join(f"{edge:.10g}" for edge in self)
 
     @property
+    def in_words(self) -> str:
+        south, north, west, east = (
+            _latitude(self.south),
+            _latitude(self.north),
+            _longitude(self.west),
+            _longitude(self.east),
+        )
+        return f"{south} to {north} and {west} to {east}"
+
+    @property
     def width(self) -> float:
         return min(self.east - self.west if self.east >= self.west else (self.east - self.west) % 360, 360)
+
+    @property
+    def square_degrees(self) -> float:
+        return self.width * (self.north - self.south)
 
     def spans(self) -> list[tuple[float, float]]:
         """Its longitudes as one or two ranges within −180 to 180."""
@@ -93,6 +116,10 @@ class Circle(NamedTuple):
 
     def __str__(self) -> str:
         return ",".join(f"{number:.10g}" for number in self)
+
+    @property
+    def in_words(self) -> str:
+        return f"{self.radius_km:g} km around {_latitude(self.latitude)}, {_longitude(self.longitude)}"
 
     def holds(self, latitudes: Floats, longitudes: Floats) -> Flags:
         return distance_km(self.latitude, self.longitude, latitudes, longitudes) <= self.radius_km

@@ -35,9 +35,23 @@ class Sequences:
         """The time since the previous event; 0 for the first of a sequence."""
         return np.where(self.positions > 0, np.diff(self.times, prepend=0.0), 0.0)
 
+    @cached_property
+    def ages(self) -> Floats:
+        """The time since the first event of the sequence."""
+        return self.times - self.times[np.arange(len(self)) - self.positions]
+
     def scored(self, part: int | None = None) -> Ints:
         """The events that a part scores: all of its own but the first of each sequence. None means every part."""
         return np.flatnonzero((self.positions > 0) & (True if part is None else self.parts == part))
+
+    def shares(self, rows: Ints, marks: int) -> Floats:
+        """Each mark's share of the events at `rows`, with half an event added so that none is zero."""
+        counts = np.bincount(self.marks[rows] - UNSEEN, minlength=marks + 1)[1:] + 0.5
+        return counts / counts.sum()
+
+    def before(self, rows: Ints) -> Self:
+        """Without the events after the last of `rows`."""
+        return self.where(np.arange(rows.max(initial=0) + 1))
 
     def where(self, keep: Flags | Ints) -> Self:
         return type(self)(*(getattr(self, field.name)[keep] for field in fields(self)))

@@ -17,6 +17,13 @@ _SHARES = np.array([0.7, 0.15, 0.15])
 _FEWEST_SEQUENCES = 10
 
 
+def part_named(split: str) -> int | None:
+    """TRAIN, VALIDATION or TEST; None for "all"."""
+    if split not in (*PARTS, "all"):
+        raise NextppError(f"Unknown split {split!r}. Choose from {', '.join(PARTS)}, all.")
+    return None if split == "all" else PARTS.index(split)
+
+
 @dataclass(frozen=True)
 class Periods:
     """A user's own boundaries in time. Those left out get defaults."""

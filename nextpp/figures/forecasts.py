@@ -1,13 +1,17 @@
 """Sampled futures, together and one by one."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import plotly.graph_objects as go
 
-from nextpp.analysis.outcome import Forecast
 from nextpp.figures import theme
 
+if TYPE_CHECKING:
+    from nextpp.analysis.forecasts.outcome import Forecast
 
-def fan(forecast: Forecast) -> go.Figure:
+
+def fan(forecast: "Forecast") -> go.Figure:
     """The cumulative count's median and ranges, with what really happened where the data tells."""
     counts, figure = forecast.fan, go.Figure()
     times = theme.time_values(counts.index)
@@ -31,7 +35,7 @@ def fan(forecast: Forecast) -> go.Figure:
     )
 
 
-def futures(forecast: Forecast, *, count: int = 8) -> go.Figure:
+def futures(forecast: "Forecast", *, count: int = 8) -> go.Figure:
     """The first few futures, a row each. Colour shows the mark, and size and height the magnitude."""
     count = min(count, forecast.futures)
     sampled = forecast.events[forecast.events["future"] < count]

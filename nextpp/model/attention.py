@@ -14,9 +14,9 @@ class Past(Protocol):
         """Of a tensor with a row for each input event, the rows of the events that an outlook is wanted for."""
 
     def recall(self, layer: int, keys: Tensor, values: Tensor, cross: bool) -> tuple[Tensor, Tensor, Tensor]:
-        """Keys (R, W, D), values (R, W, D), and which slots hold an event (R, W).
+        """For R groups of B events: keys (R, S, D), values (R, S, D), and the slots that each event sees (R, B, S).
 
-        R counts all input events for self-attention, and the asked ones for cross-attention.
+        The groups cover all input events for self-attention, and the asked ones for cross-attention.
         """
 
 
@@ -34,15 +34,16 @@ class Attention(nn.Module):
     def forward(
         self, residual: Tensor, asking: Tensor, events: Tensor, past: Past, weights: list[Tensor] | None
     ) -> Tensor:
-        """LayerNorm(residual + attention of `asking` over `events`), for Q queries an event: (R, Q, D)."""
+        """LayerNorm(residual + attention of `asking` over `events`), for Q queries an event: (N, Q, D)."""
         keys, values, seen = past.recall(self.layer, self.key(events), self.value(events), self.cross)
-        queries, keys, values = (self._by_head(x) for x in (self.query(asking), keys, values))
-        seen = seen[:, None, None]
+        queries = self.query(asking).reshape(len(keys), -1, keys.shape[2])
+        queries, keys, values = (self._by_head(x) for x in (queries, keys, values))
+        seen = (seen if seen.shape[1] == 1 else seen.repeat_interleave(asking.shape[1], 1))[:, None]
         if weights is not None:  # the fused kernel does not return them
             scores = queries @ keys.transpose(2, 3) / math.sqrt(keys.shape[-1])
             weights.append(scores.masked_fill(~seen, -math.inf).softmax(-1))  # (R, H, Q, W)
         mixed = nn.functional.scaled_dot_product_attention(queries, keys, values, seen)
-        return self.norm(residual + self.dropout(self.output(mixed.transpose(1, 2).flatten(2))))
+        return self.norm(residual + self.dropout(self.output(mixed.transpose(1, 2).reshape(residual.shape))))
 
     def _by_head(self, x: Tensor) -> Tensor:
         return x.unflatten(2, (self.heads, -1)).transpose(1, 2)
@@ -73,4 +74,4 @@ class Band:
     def recall(self, layer: int, keys: Tensor, values: Tensor, cross: bool) -> tuple[Tensor, Tensor, Tensor]:
         slots, seen = (self.asked(self._slots), self.asked(self._seen)) if cross else (self._slots, self._seen)
         keys, values = (x.index_select(0, slots.flatten()).unflatten(0, slots.shape) for x in (keys, values))
-        return keys, values, seen
+        return keys, values, seen[:, None]

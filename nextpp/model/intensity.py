@@ -23,6 +23,10 @@ class Clock(nn.Module):
         self.offset = offset
         self.register_buffer("knots", torch.tensor(knots, dtype=torch.float64), persistent=False)
 
+    @classmethod
+    def even(cls, offset: float, longest_gap: float, step: float) -> "Clock":
+        return cls(offset, tuple(np.arange(0, np.log1p(longest_gap / offset) + 2 * step, step).tolist()))
+
     def gaps(self, u: Tensor) -> Tensor:
         return self.offset * torch.expm1(u)
 

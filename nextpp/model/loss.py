@@ -5,7 +5,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from nextpp.model.network import History
+from nextpp.model.network import Network
+from nextpp.model.process import History
 
 
 class Loss(NamedTuple):
@@ -15,10 +16,11 @@ class Loss(NamedTuple):
     continuity: Tensor  # Eq. 14
 
 
-def training_loss(history: History, rows: Tensor) -> Loss:
+def training_loss(history: History[Network], rows: Tensor) -> Loss:
     """The loss of the events at `rows`, each predicted from the event before it."""
-    network = history.network
-    outlook = history.outlook(rows - 1)
+    network = history.process
+    band = history.band(rows - 1)
+    outlook = network(history.inputs.take(band.context), band)
     following = history.inputs.take(rows.to(network.device))
     time, mark = outlook.log_likelihoods(following.gaps, following.marks)
     likelihood = -(time + mark).mean().float()

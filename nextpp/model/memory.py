@@ -10,25 +10,26 @@ import torch
 from scipy.linalg import lapack
 from torch import Tensor
 
-EARTHQUAKE_CHANNELS = 3
-
-
-def event_weights(magnitudes: Tensor, channels: int) -> Tensor:
-    """(N,) → (N, C)"""
-    return torch.exp(magnitudes[:, None] * torch.arange(channels, device=magnitudes.device))
-
 
 def advance(sums: Tensor, gaps: Tensor, weights: Tensor, scales: Tensor) -> Tensor:
-    """One step of the recurrence, for N sequences at once: (N, C, J)."""
-    return sums * torch.exp(-gaps[:, None, None] / scales) + weights[:, :, None]
+    """The sums after each of B more events, in F sequences at once: (F, C, J), (F, B), (F, B, C) → (F, B, C, J)."""
+    steps = []
+    for fading, weight in zip(
+        torch.exp(-gaps[..., None, None] / scales).unbind(1), weights[..., None].unbind(1), strict=True
+    ):
+        sums = torch.addcmul(weight, sums, fading)
+        steps.append(sums)
+    return torch.stack(steps, 1).float()
 
 
-def accumulate(gaps: Tensor, first: Tensor, weights: Tensor, scales: Tensor) -> Tensor:
+def accumulate(
+    gaps: Tensor, first: Tensor, weights: Tensor, scales: Tensor, dtype: torch.dtype = torch.float32
+) -> Tensor:
     """The sums just after each of N consecutive events: (N, C, J). They restart where `first` is true.
 
     The recurrence is a bidiagonal system of equations, which LAPACK solves in one pass.
     """
-    sums = torch.empty(*weights.shape, len(scales))
+    sums = torch.empty(*weights.shape, len(scales), dtype=dtype)
     bands = np.zeros((2, len(gaps)), order="F")
     for j, scale in enumerate(scales.tolist()):
         bands[1, :-1] = -torch.exp(-gaps / scale).masked_fill(first, 0)[1:].numpy()

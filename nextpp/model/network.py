@@ -1,6 +1,5 @@
 """NEXTPP: the two paths, and the cross-attention that joins them."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import torch
@@ -9,60 +8,46 @@ from torch import Tensor, nn
 from nextpp.events.description import Description
 from nextpp.events.sequences import Sequences
 from nextpp.events.splits import TRAIN
-from nextpp.events.times import Ints
-from nextpp.model.attention import Attention, Band, Past
+from nextpp.model.attention import Attention, Past
+from nextpp.model.backbone import Backbone, Tuning
 from nextpp.model.embedding import Embedding, MemoryEncoding, PositionEncoding
 from nextpp.model.evolution import Evolution
 from nextpp.model.grid import Grid, fit_grid
-from nextpp.model.heads import Backbone, HawkesHead, SoftplusHead
-from nextpp.model.inputs import Inputs, make_inputs
-from nextpp.model.intensity import Clock, Curves, at_knots, between_knots
-from nextpp.model.memory import EARTHQUAKE_CHANNELS
+from nextpp.model.heads import HawkesHead, SoftplusHead
+from nextpp.model.inputs import Inputs
+from nextpp.model.intensity import Clock, between_knots
+from nextpp.model.process import History, Outlook, Process
 from nextpp.model.settings import Settings
 
 
 @dataclass(frozen=True)
-class Outlook:
-    """What the model expects after each of N events, for as long as nothing else happens."""
+class LatentOutlook(Outlook):
+    """With the latent path behind it. The context is C at the knots."""
 
-    curves: Curves
     gamma: Tensor  # (N, d)
     tau: Tensor  # (N, d)
     states: Tensor  # (N, K, d) z at the knots
-    context: Tensor  # (N, K, D) C at the knots
-    head: HawkesHead | SoftplusHead
-
-    def take(self, rows: Tensor) -> "Outlook":
-        curves = Curves(self.curves.clock, self.curves.log_rates[rows])
-        return Outlook(curves, self.gamma[rows], self.tau[rows], self.states[rows], self.context[rows], self.head)
-
-    def mark_log_shares(self, gaps: Tensor) -> Tensor:
-        """Each mark's share of the intensity, from logits interpolated between knots: (N, Q) → (N, Q, M)."""
-        left, weight = self.curves.clock.bracket(gaps, self.context.shape[1])
-        low, high = (self.head.mark_logits(at_knots(self.context, knot), knot) for knot in (left, left + 1))
-        return torch.lerp(low, high, weight[..., None].float()).log_softmax(-1)
 
     def state(self, gaps: Tensor) -> Tensor:
         """The evolved latent state: (N, Q) → (N, Q, d)."""
         return between_knots(self.states, self.curves.clock, gaps)
 
-    def log_likelihoods(self, gaps: Tensor, marks: Tensor) -> tuple[Tensor, Tensor]:
-        """The time and mark terms of Eq. 12 for the next events, each (N,). An unseen mark's term is 0."""
-        shares = self.mark_log_shares(gaps[:, None])[:, 0].gather(1, marks.clamp(min=0)[:, None])[:, 0]
-        return self.curves.log_density(gaps[:, None])[:, 0], shares * (marks >= 0)
 
+class Network(Process):
+    name = "nextpp"
+    exponents: Tensor
 
-class Network(nn.Module):
     def __init__(self, settings: Settings, description: Description, grid: Grid) -> None:
-        super().__init__()
-        self.settings, self.description, self.grid = settings, description, grid
-        self.channels = EARTHQUAKE_CHANNELS if description.law else 1
-        width, marks, layers = settings.width, len(description.marks), settings.layers
         hawkes = settings.head == "hawkes"
-        self.clock = Clock(grid.offset, grid.knots + grid.tail_knots if hawkes else grid.knots)
+        clock = Clock(grid.offset, grid.knots + grid.tail_knots if hawkes else grid.knots)
+        super().__init__(description, clock, grid.memory_scales, description.scored_events[TRAIN])
+        self.settings, self.grid, self.window, self.layers = settings, grid, settings.window, settings.layers
+        width, marks, layers = settings.width, len(description.marks), settings.layers
+        exponents = (0.0, 1.0, 2.0) if description.law else (0.0,)
+        self.register_buffer("exponents", torch.tensor(exponents, dtype=torch.float64), persistent=False)
 
         remembers = settings.embedding == "memory"
-        timing = MemoryEncoding(width, grid, self.channels) if remembers else PositionEncoding(width)
+        timing = MemoryEncoding(width, grid, len(exponents)) if remembers else PositionEncoding(width)
         self.embedding = Embedding(marks, width, timing)
         self.evolution = Evolution(settings, grid)
         self.self_attention = nn.ModuleList(
@@ -70,17 +55,23 @@ class Network(nn.Module):
         )
         # The decoder is linear, so the query of O = decoder(z) is one linear map of z.
         self.cross_attention = Attention(layers, settings.latent, width, settings.heads, settings.dropout, cross=True)
+        # No training gap was longer than the grid's, so the data cannot support a rate far below its inverse.
         self.head = (
-            HawkesHead(width, marks, Backbone(grid, self.clock, self.channels))
+            HawkesHead(width, marks, Backbone(clock, grid.memory_scales, exponents, 0.1 / grid.longest_gap))
             if hawkes
-            else SoftplusHead(width, marks, self.clock)
+            else SoftplusHead(width, marks, clock)
         )
 
     @property
-    def device(self) -> torch.device:
-        return self.clock.knots.device
+    def excitation(self) -> Backbone | None:
+        return self.head.backbone if isinstance(self.head, HawkesHead) else None
 
-    def forward(self, inputs: Inputs, past: Past, weights: list[Tensor] | None = None) -> Outlook:
+    def event_weights(self, marks: Tensor, magnitudes: Tensor) -> Tensor:
+        return torch.exp(magnitudes[..., None] * self.exponents)
+
+    def forward(
+        self, inputs: Inputs, past: Past, tuning: Tuning | None = None, weights: list[Tensor] | None = None
+    ) -> LatentOutlook:
         """`weights`, if given, collects each self-attention layer's weights, then cross-attention's."""
         events = self.embedding(inputs)  # (L, D)
         gamma, tau = self.evolution.encode(past.asked(events))
@@ -88,35 +79,23 @@ class Network(nn.Module):
         for attention in self.self_attention:
             events = attention(events[:, None], events[:, None], events, past, weights)[:, 0]  # Eq. 9
         context = self.cross_attention(self.evolution.decoder(states), states, events, past, weights)  # Eq. 8 and 10
-        curves = Curves(self.clock, self.head.log_rates(context, past.asked(inputs.sums)))
-        return Outlook(curves, gamma, tau, states, context, self.head)
 
+        if isinstance(self.head, SoftplusHead):
+            log_rates = self.head.log_rates(context)
+        else:
+            backbone = self.head.backbone
+            refit = tuning if self.description.law else None
+            log_rates = backbone.log_rates(past.asked(inputs.sums), past.asked(inputs.ages), refit)
+            if refit:
+                trust = refit.trust[:, None] * backbone.support(log_rates[:, : context.shape[1]])
+                context = context * trust[..., None]
+            log_rates = log_rates + self.head.correction(context)
+        return LatentOutlook(self.curves(log_rates, tuning), context, self._mark_logits, gamma, tau, states)
 
-class History:
-    """Stored events, ready for one network to look ahead from any of them."""
-
-    def __init__(self, network: Network, sequences: Sequences) -> None:
-        self.network, self.sequences = network, sequences
-        inputs = make_inputs(sequences, network.description.mean_gap, network.grid.memory_scales, network.channels)
-        self._positions, self.inputs = inputs.positions, inputs.to(network.device)
-
-    def band(self, rows: Tensor) -> Band:
-        settings = self.network.settings
-        return Band(rows, self._positions, settings.window, settings.layers, self.network.device)
-
-    def outlook(self, rows: Tensor) -> Outlook:
-        """After each of the given events, whose rows increase strictly."""
-        band = self.band(rows)
-        return self.network(self.inputs.take(band.context), band)
-
-    @torch.no_grad()
-    def outlooks(self, rows: Ints) -> Iterator[tuple[Ints, Outlook]]:
-        """The same for any number of events, a bounded chunk at a time, and without gradients."""
-        size = 8_192 if self.network.device.type == "cuda" else 1_024
-        size = max(16, size * 32 // max(32, len(self.network.description.marks)))
-        for start in range(0, len(rows), size):
-            chunk = rows[start : start + size]
-            yield chunk, self.outlook(torch.tensor(chunk))
+    def _mark_logits(self, context: Tensor, knots: Tensor) -> Tensor:
+        if isinstance(self.head, SoftplusHead):
+            return self.head.mark_logits(context, knots)
+        return self.log_shares + self.head.marks(context)
 
 
 def untrained(settings: Settings, description: Description, sequences: Sequences) -> Network:
@@ -124,12 +103,8 @@ def untrained(settings: Settings, description: Description, sequences: Sequences
     rows = sequences.scored(TRAIN)
     gaps, ids = sequences.gaps[rows] / description.mean_gap, sequences.sequence_ids[rows]
     longest_span = float(torch.bincount(torch.tensor(ids), torch.tensor(gaps)).max())
-    network = Network(settings, description, fit_grid(gaps, longest_span, settings.knots))
-    training = History(network, sequences).inputs.take(torch.tensor(rows - 1))
-    for module in network.modules():
-        if isinstance(module, MemoryEncoding | Backbone):
-            module.standardise(training)
-    if isinstance(network.head, HawkesHead):
-        shares = description.law.shares if description.law else description.observed_shares
-        network.head.log_shares.copy_(torch.tensor(shares).log())
+    day = description.day / description.mean_gap if description.law else None
+    network = Network(settings, description, fit_grid(gaps, longest_span, settings.knots, day))
+    if isinstance(network.embedding.timing, MemoryEncoding):
+        network.embedding.timing.standardise(History(network, sequences).inputs.take(torch.tensor(rows - 1)))
     return network

@@ -1,7 +1,11 @@
-"""Futures, sampled as one batch: each step draws the next event of every future that is still running."""
+"""Futures, sampled together: each pass of the process extends every future that is still running.
 
-import math
-from collections.abc import Callable, Iterator
+Futures that end make room for new ones. When only a few long ones are left, a pass would cost as much for one event as
+for hundreds, so each drafts a block of events from its last outlook, and the pass checks them all at once. A draft is
+kept with the probability that makes the result an exact sample (speculative sampling).
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,139 +13,160 @@ import torch
 from torch import Tensor
 
 from nextpp.model import memory
-from nextpp.model.attention import Band
+from nextpp.model.backbone import Tuning
+from nextpp.model.cache import Cache
+from nextpp.model.draws import METHODS, Draws, after_rejection, independent, uniform, with_marks
 from nextpp.model.inputs import Inputs
-from nextpp.model.intensity import Curves
-from nextpp.model.network import History
+from nextpp.model.process import History, Outlook
 
-_CACHE_BYTES = 64 * 2**20  # bounds how many futures run at once
-
-
-def next_gap_by_inversion(curves: Curves, quiet: Tensor, limit: Tensor, generator: torch.Generator) -> Tensor:
-    """The gap at which the integral has grown by an Exp(1) draw since `quiet`. All shapes are (N, 1)."""
-    return curves.invert(curves.integral(quiet) + torch.empty_like(quiet).exponential_(generator=generator))
+_SHORTEST_BLOCK, _LONGEST_BLOCK = 4, 12
+_POOL = {"cpu": 1_024, "cuda": 32_768}  # futures that run at once
+_DRAFTED = {"cpu": 512, "cuda": 16_384}  # events that a pass takes at little more than the cost of one
 
 
-def next_gap_by_thinning(curves: Curves, quiet: Tensor, limit: Tensor, generator: torch.Generator) -> Tensor:
-    """§3.3, on the total intensity. Any gap past `limit` stands for no event.
+class Origins(NamedTuple):
+    """Where futures start. Future f starts from origin f // `futures`."""
 
-    Between knots the intensity is monotonic, so its larger end is an exact bound for the proposals there.
-    """
-    ends = torch.cat([curves.clock.gaps(curves.clock.knots[1:]), quiet.new_tensor([math.inf])])
-    end_rates = torch.cat([curves.log_rates[:, 1:], curves.log_rates[:, -1:]], 1).exp()
-    gaps, (segment, _) = quiet, curves.clock.locate(quiet)
-    searching = torch.ones_like(quiet, dtype=torch.bool)
-    while searching.any():
-        bound = torch.maximum(curves.log_rate(gaps).exp(), end_rates.gather(1, segment))
-        proposal = gaps + torch.empty_like(gaps).exponential_(generator=generator) / bound
-        inside = proposal < ends[segment]
-        gaps = torch.where(searching, torch.minimum(proposal, ends[segment]), gaps)
-        accepted = inside & (_uniform(gaps, generator) * bound <= curves.log_rate(gaps).exp())
-        segment = segment + (searching & ~inside)
-        searching &= ~accepted & (gaps <= limit)
-    return gaps
-
-
-METHODS: dict[str, Callable[[Curves, Tensor, Tensor, torch.Generator], Tensor]] = {
-    "inversion": next_gap_by_inversion,
-    "thinning": next_gap_by_thinning,
-}
-
-
-class Cache:
-    """The keys and values of each future's latest events, in a ring that all futures turn together."""
-
-    def __init__(self, band: Band) -> None:
-        self._band: Band | None = band
-        self._windows: list[list[Tensor]] = []  # for each layer: keys, values, seen
-        self._slot = 0
-
-    def asked(self, rows: Tensor) -> Tensor:
-        return self._band.asked(rows) if self._band else rows
-
-    def recall(self, layer: int, keys: Tensor, values: Tensor, cross: bool) -> tuple[Tensor, Tensor, Tensor]:
-        if self._band:  # the first pass reads the shared history, and keeps its last event's windows
-            recalled = self._band.recall(layer, keys, values, cross)
-            self._windows.append([window[-1:] for window in recalled])
-            return recalled
-        all_keys, all_values, seen = self._windows[layer]
-        all_keys[:, self._slot], all_values[:, self._slot], seen[:, self._slot] = keys, values, True
-        return all_keys, all_values, seen
-
-    def turn(self, kept: Tensor | None) -> None:
-        """Free the oldest slot for a new event. `kept` lists the futures that go on, if that has changed."""
-        self._band = None
-        self._slot = (self._slot - 1) % self._windows[0][0].shape[1]
-        if kept is not None:
-            self._windows = [[window.index_select(0, kept) for window in layer] for layer in self._windows]
+    rows: Tensor  # of the last known events
+    quiet: Tensor  # the time from that event to the issue time
+    horizons: Tensor  # from the issue time
 
 
 class Step(NamedTuple):
-    """One more event in each of the listed futures."""
+    """The events of one pass, in time order within each future."""
 
     futures: Tensor
+    numbers: Tensor  # from 1 in each future
     times: Tensor  # since the issue time
     marks: Tensor
     magnitudes: Tensor  # above completeness
-    log_rates: Tensor  # the total intensity that each event was drawn from, at the knots
+    log_shares: Tensor  # of every mark, at that time
+    log_rates: Tensor  # the total intensity that each event followed, at the knots
+
+
+class _Running(NamedTuple):
+    futures: Tensor
+    counts: Tensor
+    times: Tensor  # of the last event, which is negative until there is a sampled one
+    horizons: Tensor
 
 
 @dataclass(frozen=True)
 class Sampler:
-    """Continues the last sequence of `history`, given that nothing happened for `quiet` after its last event."""
-
     history: History
-    quiet: float
-    horizon: float
+    origins: Origins
+    futures: int  # for each origin
+    max_events: int  # in each future
     method: str
     generator: torch.Generator
+    tuning: Tuning | None = None
 
     @property
-    def batch_size(self) -> int:
-        network = self.history.network
-        settings = network.settings
-        floats = 2 * (settings.layers + 1) * settings.window * settings.width + settings.knots * len(
-            network.description.marks
-        )
-        return max(1, _CACHE_BYTES * (16 if network.device.type == "cuda" else 1) // (4 * floats))
+    def pool_size(self) -> int:
+        process = self.history.process
+        return _POOL[process.device.type] * (1 if process.layers else 4)
 
-    @torch.no_grad()
-    def steps(self, count: int) -> Iterator[Step]:
-        """Runs `count` futures until all have passed the horizon. The caller may stop sooner."""
-        network, device = self.history.network, self.history.network.device
-        band = self.history.band(torch.tensor([len(self.history.sequences) - 1]))
-        cache = Cache(band)
-        outlook = network(self.history.inputs.take(band.context), cache)
-        futures = torch.arange(count, device=device)
-        shared = torch.zeros_like(futures)
-        outlook, last = outlook.take(shared), self.history.inputs.take(band.context[-1:][shared])
-        quiet = torch.full((count, 1), self.quiet, dtype=torch.float64, device=device)
-        times = -quiet[:, 0]
-        scales = quiet.new_tensor(network.grid.memory_scales)
-        first = True
-        while True:
-            gaps = METHODS[self.method](outlook.curves, quiet, self.horizon - times[:, None], self.generator)
-            marks = torch.multinomial(outlook.mark_log_shares(gaps)[:, 0].exp(), 1, generator=self.generator)[:, 0]
-            times = times + gaps[:, 0]
-            kept = torch.nonzero(times <= self.horizon)[:, 0]
-            if not len(kept):
-                return
-            cache.turn(shared[kept] if first else kept if len(kept) < len(futures) else None)
-            futures, times, gaps, marks, last = futures[kept], times[kept], gaps[kept, 0], marks[kept], last.take(kept)
-            magnitudes = self._magnitudes(marks, gaps)
-            yield Step(futures, times, marks, magnitudes, outlook.curves.log_rates[kept])
+    @torch.inference_mode()
+    def steps(self) -> Iterator[tuple[Step, float]]:
+        """The events of each pass, and the share of the work that is done."""
+        process, device = self.history.process, self.history.process.device
+        cache = Cache(self.history, self.origins.rows, _LONGEST_BLOCK)
+        total, started = len(self.origins.rows) * self.futures, 0
+        running, last = self._start(torch.arange(0, device=device))
+        guess, done = None, 0.0
+        while started < total or len(running.futures):
+            if started < total and len(running.futures) <= self.pool_size // 2:
+                new = torch.arange(started, min(started + self.pool_size - len(running.futures), total), device=device)
+                fresh, fresh_last = self._start(new)
+                running = _Running(*map(torch.cat, zip(running, fresh, strict=True)))
+                last = Inputs(*map(torch.cat, zip(last, fresh_last, strict=True)))
+                cache.admit(new // self.futures)
+                started, guess = started + len(new), None
 
-            sums = memory.advance(last.sums, gaps, memory.event_weights(magnitudes, network.channels), scales)
-            last = Inputs(marks, magnitudes, gaps, last.ages + gaps, last.positions + 1, sums)
-            outlook, quiet, first = network(last, cache), torch.zeros_like(gaps[:, None]), False
+            drafts = independent(guess, self._block(len(running.futures)) - 1, self.generator) if guess else None
+            block = self._with_drafts(last, drafts)
+            count, length = block.marks.shape
+            cache.expect(block.positions)
+            tuning = self.tuning and self.tuning.take(running.futures.repeat_interleave(length))
+            inputs = Inputs(*(column.flatten(0, 1) for column in block))
+            outlook = process(inputs, cache, tuning)
 
-    def _magnitudes(self, classes: Tensor, like: Tensor) -> Tensor:
-        law = self.history.network.description.law
-        if law is None:
-            return torch.zeros_like(like)
-        levels = _uniform(like, self.generator).cpu().numpy()
-        return like.new_tensor(law.quantile(classes.cpu().numpy(), levels) - law.mc)
+            starts = torch.arange(count, device=device) * length
+            if guess and drafts:
+                kept, draws, outlook_now = self._check(outlook, guess, drafts, starts)
+            else:
+                quiet, limit = -running.times.clamp(max=0)[:, None], (running.horizons - running.times)[:, None]
+                gaps = METHODS[self.method](outlook.curves, quiet, limit, self.generator)
+                kept, draws, outlook_now = torch.zeros_like(starts), with_marks(outlook, gaps, self.generator), outlook
+
+            # Column b of `draws` is the event after column b of `block`, up to column `kept`, which is new.
+            place = (torch.arange(count, device=device), kept)
+            newest = self._extend(inputs.take(starts + kept), draws.gaps[place][:, None], draws.marks[place][:, None])
+            magnitudes = block.magnitudes.roll(-1, 1).index_put(place, newest.magnitudes[:, 0])
+            columns = torch.arange(length, device=device)
+            times, numbers = running.times[:, None] + draws.gaps.cumsum(1), running.counts[:, None] + columns + 1
+            real = (columns <= kept[:, None]) & (times <= running.horizons[:, None]) & (numbers <= self.max_events)
+            running = running._replace(counts=numbers[place], times=times[place])
+            going = (running.times <= running.horizons) & (running.counts < self.max_events)
+            done = max(done, self._share_done(running, going, started, total))
+            rows = torch.nonzero(real.flatten())[:, 0]
+            events = (each.flatten(0, 1)[rows] for each in (numbers, times, draws.marks, magnitudes, draws.log_shares))
+            yield Step._make([running.futures[rows // length], *events, outlook.curves.log_rates[rows]]), done
+
+            order = _close_ranks(going, cache)
+            running = _Running(*(column[order] for column in running))
+            last = Inputs(*(column[order, 0] for column in newest))
+            guess = outlook_now.take(order) if self._block(len(order)) > 1 else None
+
+    def _start(self, futures: Tensor) -> tuple[_Running, Inputs]:
+        rows, quiet, horizons = (column.to(futures.device)[futures // self.futures] for column in self.origins)
+        return _Running(futures, torch.zeros_like(futures), -quiet, horizons), self.history.inputs.take(rows)
+
+    def _block(self, running: int) -> int:
+        length = min(_DRAFTED[self.history.process.device.type] // max(running, 1), _LONGEST_BLOCK)
+        return length if length >= _SHORTEST_BLOCK and self.method == "inversion" else 1
+
+    def _with_drafts(self, last: Inputs, drafts: Draws | None) -> Inputs:
+        """(F, B, …): each future's last event, and then its drafts."""
+        first = Inputs(*(column[:, None] for column in last))
+        if drafts is None:
+            return first
+        return Inputs(*(torch.cat(pair, 1) for pair in zip(first, self._extend(last, *drafts[:2]), strict=True)))
+
+    def _extend(self, last: Inputs, gaps: Tensor, marks: Tensor) -> Inputs:
+        """The inputs of B more events after each future's last: (F, B, …)."""
+        process, magnitudes = self.history.process, torch.zeros_like(gaps)
+        if law := process.description.law:
+            levels = uniform(gaps, self.generator).cpu().numpy()
+            magnitudes = gaps.new_tensor(law.quantile(marks.cpu().numpy(), levels) - law.mc)
+        sums = memory.advance(last.sums, gaps, process.event_weights(marks, magnitudes), process.scales)
+        positions = last.positions[:, None] + torch.arange(1, gaps.shape[1] + 1, device=gaps.device)
+        return Inputs(marks, magnitudes, gaps, last.ages[:, None] + gaps.cumsum(1), positions, sums)
+
+    def _check(self, outlook: Outlook, guess: Outlook, drafts: Draws, starts: Tensor) -> tuple[Tensor, Draws, Outlook]:
+        """How many drafts each future keeps; those with one new event after them; and that event's outlook."""
+        count, drafted = drafts.gaps.shape
+        gaps, marks = (torch.cat([column, column[:, :1]], 1).view(-1, 1) for column in drafts[:2])  # one to fill up
+        checked = Draws(gaps, marks, outlook.mark_log_shares(gaps))
+        ratios = checked.log_density(outlook.curves).view(count, -1)[:, :-1] - drafts.log_density(guess.curves)
+        kept = (uniform(ratios, self.generator).log() < ratios).cumprod(1).sum(1)
+        now = outlook.take(starts + kept)
+        for column, new in zip(checked, after_rejection(now, guess, kept < drafted, self.generator), strict=True):
+            column[starts + kept] = new
+        return kept, Draws(*(column[:, 0].unflatten(0, (count, drafted + 1)) for column in checked)), now
+
+    def _share_done(self, running: _Running, going: Tensor, started: int, total: int) -> float:
+        """Mostly by the futures that are done, and partly by the slowest, which the rest wait for."""
+        left = (1 - torch.maximum(running.times / running.horizons, running.counts / self.max_events)) * going
+        return 1 - (total - started + float(0.7 * left.sum() + 0.3 * min(total, self.pool_size) * left.max())) / total
 
 
-def _uniform(like: Tensor, generator: torch.Generator) -> Tensor:
-    return torch.empty_like(like).uniform_(generator=generator)
+def _close_ranks(going: Tensor, cache: Cache) -> Tensor:
+    """The futures that go on, in an order that moves as little of the cache as possible."""
+    order = torch.nonzero(going)[:, 0]
+    if (count := len(order)) < len(going):
+        holes = torch.nonzero(~going[:count])[:, 0]
+        movers = order[count - len(holes) :]
+        cache.shrink(count, holes, movers)
+        order = torch.arange(count, device=going.device).index_put((holes,), movers)
+    return order

@@ -1,32 +1,56 @@
 """Fitting the Hawkes backbone alone, so that the network starts from a sound model and only has to correct it."""
 
+import math
+
 import torch
 from torch import Tensor
 
-from nextpp.model.heads import HawkesHead
+from nextpp.events.aftershocks import GENERIC
+from nextpp.model.backbone import Backbone, omori_offspring
 from nextpp.model.intensity import Curves
-from nextpp.model.network import History
+from nextpp.model.process import History
 
 _MOST_EVENTS = 30_000
-_PRIOR_SPREAD = 3.0  # of each log weight around its start: it only matters when events are few
+# Prior standard deviations of the log weights. They only matter when events are few.
+_FREE_SPREAD = 3.0
+_CHANNEL_SPREAD, _OMORI_SPREAD = 1.0, 0.7
 
 
 def fit_backbone(history: History, rows: Tensor) -> None:
-    network = history.network
-    if not isinstance(network.head, HawkesHead):
+    """For earthquakes, the weights start at a generic Omori law, and leave it only as far as the data demands."""
+    process, backbone = history.process, history.process.excitation
+    if backbone is None:
         return
-    backbone = network.head.backbone
-    rows = rows[torch.randperm(len(rows))[:_MOST_EVENTS]].to(network.device)
-    sums, gaps = history.inputs.sums[rows - 1], history.inputs.gaps[rows, None]
-    start = torch.nn.utils.parameters_to_vector(backbone.parameters()).detach()
+    description = process.description
+    rows = rows[torch.randperm(len(rows))[:_MOST_EVENTS]].to(process.device)
+    before, gaps = history.inputs.take(rows - 1), history.inputs.gaps[rows, None]
+    if description.law:
+        _start_at_omori(backbone, description.day / description.mean_gap)
+    start, background = backbone.log_offspring.detach().clone(), backbone.log_background.item()
     optimizer = torch.optim.LBFGS(backbone.parameters(), max_iter=30, line_search_fn="strong_wolfe")
 
     def objective() -> Tensor:
         optimizer.zero_grad()
-        moved = torch.nn.utils.parameters_to_vector(backbone.parameters()) - start
-        prior = (moved / _PRIOR_SPREAD).square().sum() / 2
-        loss = (prior - Curves(network.clock, backbone(sums)).log_density(gaps).sum()) / len(rows)
+        moved = backbone.log_offspring - start
+        levels = moved.mean(1, keepdim=True)
+        parts = (
+            [levels / _CHANNEL_SPREAD, (moved - levels) / _OMORI_SPREAD] if description.law else [moved / _FREE_SPREAD]
+        )
+        prior = sum(part.square().sum() for part in (*parts, (backbone.log_background - background) / _FREE_SPREAD)) / 2
+        curves = Curves(process.clock, backbone.log_rates(before.sums, before.ages))
+        loss = (prior - curves.log_density(gaps).sum()) / len(rows)
         loss.backward()
         return loss
 
     optimizer.step(objective)
+    with torch.no_grad():
+        seen = Curves(process.clock, backbone.log_rates(before.sums, before.ages)).log_rate(gaps)
+        backbone.quietest.copy_(seen.quantile(0.002))
+
+
+@torch.no_grad()
+def _start_at_omori(backbone: Backbone, day: float) -> None:
+    scales_days = backbone.scales.cpu().numpy() / day
+    offspring = GENERIC.productivity * omori_offspring(scales_days, GENERIC.c_days, GENERIC.p)
+    backbone.log_offspring.copy_(torch.tensor(offspring).clamp(min=0.1 * offspring.max()).log())
+    backbone.log_background.fill_(math.log(min(GENERIC.background_per_day / day, 0.5)))

@@ -14,7 +14,8 @@ from nextpp.events.sequences import Sequences
 from nextpp.events.splits import TRAIN, VALIDATION
 from nextpp.model.devices import seeded
 from nextpp.model.loss import training_loss
-from nextpp.model.network import History, untrained
+from nextpp.model.network import untrained
+from nextpp.model.process import History
 from nextpp.model.settings import Settings
 from nextpp.training.backbone import fit_backbone
 from nextpp.training.record import Ending, Epoch, Progress, Record
@@ -122,13 +123,14 @@ class Trainer:
     def _validate(self) -> tuple[float, tuple[float, ...]]:
         """The mean log-likelihood, and each latent dimension's mean τ."""
         self.network.eval()
-        times, marks, taus = [], [], []
-        for rows, outlook in self.history.outlooks(self.history.sequences.scored(VALIDATION) - 1):
+        times, marks = [], []
+        before = self.history.sequences.scored(VALIDATION) - 1
+        for rows, outlook in self.history.outlooks(before):
             following = self.history.inputs.take(torch.tensor(rows + 1))
             time_terms, mark_terms = outlook.log_likelihoods(following.gaps, following.marks)
             times.append(time_terms)
             marks.append(mark_terms[following.marks >= 0])
-            taus.append(outlook.tau)
         known = torch.cat(marks)
         score = torch.cat(times).mean() + known.sum() / max(len(known), 1)
-        return float(score), tuple(torch.cat(taus).mean(0).tolist())
+        _, tau = self.network.evolution.encode(self.network.embedding(self.history.inputs.take(torch.tensor(before))))
+        return float(score), tuple(tau.mean(0).tolist())

@@ -1,0 +1,81 @@
+"""Temporal ETAS: Omori's law in time, and Gutenberg–Richter magnitudes.
+
+The Omori kernel is written as a sum of exponentials, so the likelihood takes one pass over the catalog.
+"""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+import torch
+
+from nextpp.analysis.posterior import Posterior
+from nextpp.events.aftershocks import GENERIC, GENERIC_SPREAD, EtasParameters
+from nextpp.events.description import Description
+from nextpp.events.sequences import Sequences
+from nextpp.events.times import Floats, Ints
+from nextpp.model import memory
+from nextpp.model.attention import Past
+from nextpp.model.backbone import Backbone, Tuning, omori_offspring
+from nextpp.model.inputs import Inputs
+from nextpp.model.intensity import Clock
+from nextpp.model.process import Outlook, Process
+
+_SCALES_DAYS = np.geomspace(1e-6, 1e6, 24)  # the kernel is within 0.5% from a second to ten years
+_KNOT_STEP = 0.4
+_LAST_KNOT_DAYS = 4_000
+_ALPHA_FIRST = [2, 0, 1, 3, 4]  # so that only one of the fit's probes has to sum the memory again
+
+
+class Etas(Process):
+    name = "etas"
+
+    def __init__(self, description: Description, parameters: EtasParameters, evidence: int) -> None:
+        day, (background, productivity, alpha, c, p) = description.day / description.mean_gap, parameters
+        scales_days = _SCALES_DAYS[min(np.searchsorted(_SCALES_DAYS, c / 15), 12) :]
+        clock, scales = Clock.even(c * day, _LAST_KNOT_DAYS * day, _KNOT_STEP), tuple(scales_days * day)
+        super().__init__(description, clock, scales, evidence)
+        self.estimates = parameters
+        # The first channel excites nothing. It lets a forecast tell what another α would have given.
+        self.backbone = Backbone(clock, scales, (alpha - 0.25, alpha), 0.0).requires_grad_(False)
+        self.backbone.log_background.fill_(math.log(background / day))
+        self.backbone.log_offspring[0] = -math.inf
+        self.backbone.log_offspring[1] = torch.tensor(productivity * omori_offspring(scales_days, c, p)).log()
+
+    @property
+    def excitation(self) -> Backbone:
+        return self.backbone
+
+    @property
+    def fitted(self) -> dict[str, float]:
+        return self.estimates._asdict()
+
+    def forward(self, inputs: Inputs, past: Past, tuning: Tuning | None = None) -> Outlook:
+        log_rates = self.backbone.log_rates(past.asked(inputs.sums), past.asked(inputs.ages), tuning)
+        return self.with_fixed_shares(log_rates, tuning)
+
+
+def fit_etas(description: Description, sequences: Sequences, rows: Ints) -> Etas:
+    """Maximum likelihood, under generic priors that matter only for a short catalog."""
+    gaps, scales = torch.tensor(sequences.gaps / description.day), torch.tensor(_SCALES_DAYS)
+    first, magnitudes = torch.tensor(sequences.positions == 0), torch.tensor(sequences.magnitudes)
+    fading, waited = torch.exp(-gaps[rows, None] / scales).numpy(), float(gaps[rows].sum())
+
+    @lru_cache(2)
+    def excitation(alpha: float) -> tuple[Floats, Floats]:
+        """For each scale: the sums as each event comes, and all that has faded from them."""
+        weights = torch.exp(alpha * magnitudes)[:, None]
+        sums = memory.accumulate(gaps, first, weights, scales, torch.float64).numpy()[rows - 1, 0]
+        arriving = sums * fading
+        return arriving, (sums - arriving).sum(0)
+
+    def terms(candidates: Floats) -> tuple[Floats, Floats]:
+        log_rates, integrals = [], []
+        for alpha, background, productivity, c, p in np.exp(candidates).tolist():
+            offspring, (arriving, faded) = productivity * omori_offspring(_SCALES_DAYS, c, p), excitation(alpha)
+            log_rates.append(np.log(background + arriving @ (offspring / _SCALES_DAYS)))
+            integrals.append(background * waited + faded @ offspring)
+        return np.array(log_rates), np.array(integrals)
+
+    mode, _ = Posterior(terms, np.log(GENERIC)[_ALPHA_FIRST], np.array(GENERIC_SPREAD)[_ALPHA_FIRST]).laplace()
+    return Etas(description, EtasParameters(*np.exp(mode)[np.argsort(_ALPHA_FIRST)].tolist()), len(rows))

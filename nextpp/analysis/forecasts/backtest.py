@@ -1,0 +1,246 @@
+"""Forecasts at past times, each from the events before it, scored against what followed."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from nextpp.analysis.baselines import baselines_for, fit_baseline
+from nextpp.analysis.forecasts import plan, verification
+from nextpp.analysis.forecasts.request import Sampling, usual_days, window_lengths
+from nextpp.analysis.forecasts.simulation import Issue, Progress, Simulation, part_of
+from nextpp.analysis.names import BASELINES, title
+from nextpp.errors import NextppError
+from nextpp.events.catalog import Events
+from nextpp.events.description import Description
+from nextpp.events.sequences import Sequences
+from nextpp.events.splits import TEST, part_named
+from nextpp.events.times import UNITS_A_DAY, format_duration, to_axis, to_plain
+from nextpp.events.transfer import is_familiar, transfer
+from nextpp.limits import MAX_BACKTEST_FUTURES, check_limit
+from nextpp.model.process import History, Process
+
+KINDS = {"after_mainshocks": "After mainshocks", "regular": "At regular dates"}
+_LEVEL = 0.025  # of each tail of the number test; the magnitude test has one tail of twice this
+_LEAD_EVENTS = 20  # that a lone sequence needs before its first forecast
+
+
+@dataclass(frozen=True, eq=False)
+class Backtest:
+    by_forecast: pd.DataFrame  # a row for each forecast and model
+    models: tuple[str, ...]
+    description: Description
+    windows: dict[str, float]  # for each kind of forecast, in the data's unit
+    mainshock_magnitude: float | None
+    min_magnitude: float | None  # of the earthquakes that are counted
+    sampling: Sampling
+    notices: tuple[str, ...]
+
+    def scores(self, kind: str, model: str) -> dict[str, float | None]:
+        """Means over the forecasts of one kind; None without any. Each test's is the share that pass."""
+        rows = self.by_forecast.query("kind == @kind and model == @model")
+        tested = rows["magnitude_quantile"].dropna()
+        means = {
+            "log_crps": rows["log_crps"].mean(),
+            "crps": rows["crps"].mean(),
+            "coverage": rows["observed"].between(rows["low"], rows["high"]).mean(),
+            "number_test": (rows[["delta_1", "delta_2"]].min(axis=1) >= _LEVEL).mean(),
+            "magnitude_test": (tested >= 2 * _LEVEL).mean(),
+            "capped": rows["capped_futures"].mean() / self.sampling.futures,
+        }
+        return {name: None if pd.isna(value) else float(value) for name, value in means.items()}
+
+    def count(self, kind: str) -> int:
+        return int((self.by_forecast["kind"] == kind).sum()) // len(self.models)
+
+    def outline(self, kind: str) -> str:
+        window = format_duration(self.windows[kind], self.description.time_unit)
+        when = f"from an hour after each M≥{self.mainshock_magnitude:g}" if kind != "regular" else "evenly spaced"
+        counted = "" if self.min_magnitude is None else f", counting M≥{self.min_magnitude:g}"
+        return f"{self.count(kind)} forecast{'s' * (self.count(kind) != 1)} of {window}, {when}{counted}"
+
+    @property
+    def verdict(self) -> str:
+        sentences = []
+        for kind in (kind for kind in KINDS if self.count(kind) and len(self.models) > 1):
+            ours, theirs = (self.scores(kind, model)["log_crps"] or 0.0 for model in self.models)
+            names = [title(model) for model in self.models]
+            how = "did better than" if ours < theirs else "did not beat"
+            sentences.append(
+                f"{KINDS[kind]}, {names[0]} {how} {names[1]}: a log CRPS of {ours:.3f} against {theirs:.3f}."
+            )
+        return " ".join(sentences)
+
+    def table(self) -> pd.DataFrame:
+        """For reading: a row for each kind of forecast and model."""
+        shares = {"coverage": "95% range held", "number_test": "Number test passed"}
+        shares |= {"magnitude_test": "Magnitude test passed"} if self.description.law else {}
+        rows = [
+            {"Forecasts": f"{name} ({self.count(kind)})", "Model": title(model)}
+            | {"Log CRPS": f"{scores['log_crps']:.3f}", "CRPS": f"{scores['crps']:,.1f}"}
+            | {label: "" if scores[key] is None else f"{scores[key]:.0%}" for key, label in shares.items()}
+            for kind, name in KINDS.items()
+            for model in self.models
+            if self.count(kind) and (scores := self.scores(kind, model))
+        ]
+        return pd.DataFrame(rows)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `nextpp backtest --json` prints."""
+        rows = self.by_forecast.astype(object)
+        rows = rows.where(rows.notna(), None)
+        if self.description.dated:
+            rows["issue_time"] = [to_plain(time.timestamp() / 86_400, True) for time in rows["issue_time"]]
+        kinds = {
+            kind: {"forecasts": self.count(kind), "models": {model: self.scores(kind, model) for model in self.models}}
+            for kind in KINDS
+        }
+        plain = {name: getattr(self, name) for name in ("mainshock_magnitude", "min_magnitude", "verdict", "notices")}
+        return {**kinds, **vars(self.sampling), **plain, "by_forecast": rows.to_dict("records")}
+
+
+@dataclass(frozen=True)
+class Design:
+    split: str = "test"
+    days: float | None = None  # of the regular forecasts
+    dates: int = 80
+    mainshock_magnitude: float | None = None
+    min_magnitude: float | None = None
+
+
+def backtest(
+    process: Process, events: Events, design: Design, sampling: Sampling, progress: Progress | None
+) -> Backtest:
+    trained, part = process.description, part_named(design.split)
+    trained.check_kind(events)
+    start, end = _bounds(trained, events, part)
+    description = (
+        transfer(trained, events.where(events.times <= start)) if sampling.adapt and math.isfinite(start) else trained
+    )
+    events = description.conform(events)
+    sequences = description.encode(events)
+    rows = sequences.scored(part)
+    rows = rows[sequences.times[rows] > start]
+    spans = plan.periods(sequences, rows, start, end)
+    window = _regular_window(description, spans, design.days)
+    least, issues, sizes = plan.after_mainshocks(description, sequences, spans, design.mainshock_magnitude)
+    kinds = ["after_mainshocks"] * len(issues)
+    issues += plan.regular(sequences, spans, window, max(design.dates, 0))
+    if not issues:
+        raise NextppError(
+            f"The {design.split} split has no room for a forecast of {format_duration(window, events.time_unit)}; the "
+            f"model's data was {trained.split.describe(trained.dated)}. Try --split all, or shorter --days."
+        )
+    check_limit(len(issues) * sampling.futures, MAX_BACKTEST_FUTURES, "futures in a backtest", "Ask for fewer.")
+    lowest = _lowest_magnitude(description, design.min_magnitude)
+
+    processes = [(process.moved_to(description), is_familiar(description, events))]
+    if process.name not in BASELINES:
+        earlier = np.setdiff1d(sequences.scored(), rows)
+        earlier = earlier[sequences.times[earlier] <= start] if math.isfinite(start) else earlier
+        processes.append((fit_baseline(baselines_for(description)[0], description, sequences, earlier), True))
+    shared = pd.DataFrame(
+        {
+            "kind": kinds + ["regular"] * (len(issues) - len(kinds)),
+            "sequence": events.table["sequence"].to_numpy()[sequences.table_rows[[issue.row for issue in issues]]],
+            "issue_time": to_axis(np.array([issue.time for issue in issues]), events.dated),
+            "mainshock": pd.Series(sizes, dtype=float).reindex(range(len(issues))),
+        }
+    )
+    frames, bounds = [], [0, 0.7, 1] if len(processes) > 1 else [0, 1]
+    for index, (each, familiar) in enumerate(processes):
+        simulation = Simulation(History(each, sequences), issues, sampling)
+        scored = _score(simulation, familiar, lowest, part_of(progress, *bounds[index : index + 2]))
+        frames.append(shared.assign(model=each.name).join(scored))
+    notices = [] if part == TEST else ["The model was fitted or chosen on some of these events, so this flatters it."]
+    return Backtest(
+        pd.concat(frames, ignore_index=True),
+        tuple(each.name for each, _ in processes),
+        description,
+        {"after_mainshocks": description.day, "regular": window},
+        least,
+        lowest,
+        sampling,
+        tuple(notices if trained.begins_in(events) else ()),
+    )
+
+
+def _bounds(description: Description, events: Events, part: int | None) -> tuple[float, float]:
+    """Of the forecasts' times, where the split or a lone sequence sets any."""
+    split, start, end = description.split, -math.inf, math.inf
+    if len(events.require_any().sequences) == 1:
+        start, end = float(events.times[min(_LEAD_EVENTS, len(events)) - 1]), events.last_known
+    if split.by == "time" and part is not None:
+        edges = (split.train_start, split.val_start, split.test_start, split.test_end)
+        start = max(start, -math.inf if edges[part] is None else edges[part] or 0.0)
+        end = min(end, math.inf if edges[part + 1] is None or math.isinf(end) else edges[part + 1] or 0.0)
+    return start, end
+
+
+def _regular_window(description: Description, spans: list[plan.Period], days: float | None) -> float:
+    """By default a week, or a log's middle window; but at most a quarter of a usual period."""
+    unit = UNITS_A_DAY.get(description.time_unit, 1)
+    if days is not None:
+        return float(window_lengths(days, description)[0]) * unit
+    room = float(np.median([span.end - span.start for span in spans] or [0])) / unit / 4
+    return min(usual_days(description)[1], float(f"{room:.1g}") or math.inf) * unit
+
+
+def _lowest_magnitude(description: Description, asked: float | None) -> float | None:
+    law = description.law
+    if asked is not None and not (law and law.mc <= asked < law.max_magnitude):
+        allowed = (
+            f"from M{law.mc:g} to below M{law.max_magnitude:g}" if law else "left out for events without magnitudes"
+        )
+        raise NextppError(f"The least magnitude to count must be {allowed}.")
+    return law.mc if law and asked is None else asked
+
+
+def _score(simulation: Simulation, familiar: bool, lowest: float | None, progress: Progress) -> pd.DataFrame:
+    """A row for each issue. Futures and what happened are cut at the same magnitude."""
+    sampling, sequences, law = (
+        simulation.sampling,
+        simulation.history.sequences,
+        simulation.history.process.description.law,
+    )
+    bins = int((law.max_magnitude - lowest) / verification.BIN_WIDTH) + 1 if law and lowest is not None else 1
+
+    def binned(magnitudes: np.ndarray) -> np.ndarray:
+        return verification.magnitude_bins(magnitudes, lowest or 0.0).clip(-1, bins - 1)
+
+    histograms = np.zeros(
+        (len(simulation.issues) * sampling.futures, bins + 1), np.int32
+    )  # the last is for smaller ones
+    capped = np.zeros(len(histograms), bool)
+    simulation.adapt(familiar, part_of(progress, 0, 0.3))
+    for drawn in simulation.run(sampling.max_events + 1, part_of(progress, 0.3, 1)):
+        capped[drawn.futures[drawn.numbers > sampling.max_events]] = True
+        np.add.at(histograms, (drawn.futures, binned(drawn.magnitudes)), np.int32(1))
+
+    rows = []
+    for index, issue in enumerate(simulation.issues):
+        own = slice(index * sampling.futures, (index + 1) * sampling.futures)
+        later = binned(_followed(sequences, issue) + (law.mc if law else 0))
+        observed, counts = np.bincount(later[later >= 0], minlength=bins), histograms[own, :-1].sum(1)
+        total = int(observed.sum())
+        low, median, high = np.quantile(counts, [0.025, 0.5, 0.975], method="inverted_cdf").tolist()
+        delta_1, delta_2 = verification.number_test(counts, total)
+        rows.append(
+            {
+                **{"observed": total, "low": low, "median": median, "high": high},
+                "log_crps": verification.crps(np.log1p(counts), math.log1p(total)),
+                "crps": verification.crps(counts, total),
+                **{"delta_1": delta_1, "delta_2": delta_2},
+                "magnitude_quantile": verification.magnitude_test(histograms[own, :-1], observed) if law else np.nan,
+                "capped_futures": int(capped[own].sum()),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def _followed(sequences: Sequences, issue: Issue) -> np.ndarray:
+    """The magnitudes, above completeness, of the events in a forecast's window."""
+    later = slice(issue.row + 1, np.searchsorted(sequences.sequence_ids, sequences.sequence_ids[issue.row], "right"))
+    return sequences.magnitudes[later][sequences.times[later] <= issue.time + issue.horizon]

@@ -1,0 +1,102 @@
+"""Futures from one or many issue times, as batches of plain arrays."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from nextpp.analysis.forecasts.adaptation import Adapted, adapt
+from nextpp.analysis.forecasts.request import Sampling
+from nextpp.events.times import Floats, Ints
+from nextpp.model.backbone import Tuning
+from nextpp.model.process import History
+from nextpp.model.sampling import Origins, Sampler, Step
+
+Progress = Callable[[float], None]
+
+_BATCH_VALUES = 500_000
+
+
+def part_of(progress: Progress | None, start: float, end: float) -> Progress:
+    return lambda fraction: progress(start + (end - start) * fraction) if progress else None
+
+
+class Issue(NamedTuple):
+    row: int  # of the last known event
+    time: float
+    horizon: float  # from the issue time, in the data's unit
+
+
+class Drawn(NamedTuple):
+    """Sampled events, in time order within each future."""
+
+    futures: Ints
+    numbers: Ints  # from 1 in each future
+    times: Floats  # since the issue time, in the data's unit
+    marks: Ints
+    magnitudes: Floats
+    shares: np.ndarray  # (N, M) of the intensity, as each event came
+
+    def where(self, keep: np.ndarray) -> "Drawn":
+        return Drawn(*(column[keep] for column in self))
+
+    @classmethod
+    def join(cls, batches: Sequence["Drawn"]) -> "Drawn":
+        return cls(*map(np.concatenate, zip(*batches, strict=True)))
+
+
+@dataclass
+class Simulation:
+    """Future f starts from issue f // `sampling.futures`."""
+
+    history: History
+    issues: Sequence[Issue]
+    sampling: Sampling
+    adapted: list[Adapted] = field(default_factory=list)
+
+    def adapt(self, familiar: bool, progress: Progress) -> None:
+        rng = np.random.default_rng(self.sampling.seed)
+        for issue in self.issues if self.sampling.adapt else ():
+            self.adapted.append(
+                adapt(self.history, issue.row, self._quiet(issue), self.sampling.futures, familiar, rng)
+            )
+            progress(len(self.adapted) / len(self.issues))
+
+    def _quiet(self, issue: Issue) -> float:
+        return (issue.time - float(self.history.sequences.times[issue.row])) / self.history.process.description.mean_gap
+
+    def run(self, max_events: int, progress: Progress, endless: bool = False) -> Iterator[Drawn]:
+        """Each future goes on to its horizon, unless it is `endless`, or until it has `max_events` events."""
+        process, sampling = self.history.process, self.sampling
+        unit = process.description.mean_gap
+        spans = [(self._quiet(issue), np.inf if endless else issue.horizon / unit) for issue in self.issues]
+        origins = Origins(
+            torch.tensor([issue.row for issue in self.issues]), *torch.tensor(spans, dtype=torch.float64).T
+        )
+        tunings = [each.tuning for each in self.adapted]
+        tuning = Tuning(*map(torch.cat, zip(*tunings, strict=True))) if tunings else None
+        generator = torch.Generator(process.device).manual_seed(sampling.seed)
+        sampler = Sampler(self.history, origins, sampling.futures, max_events, sampling.method, generator, tuning)
+        steps: list[Step] = []
+        values = 0
+        for step, done in sampler.steps():
+            if values > _BATCH_VALUES:
+                yield self._plain(steps)
+                steps, values = [], 0
+            steps.append(step)
+            values += step.log_shares.numel() + step.log_rates.numel() + 100
+            progress(done)
+        yield self._plain(steps)
+
+    def _plain(self, steps: list[Step]) -> Drawn:
+        description = self.history.process.description
+        futures, numbers, times, marks, magnitudes, log_shares = (
+            torch.cat([step[column] for step in steps]).cpu().numpy() for column in range(6)
+        )
+        horizons = np.array([issue.horizon for issue in self.issues])[futures // self.sampling.futures]
+        times = times * description.mean_gap
+        times = np.where(np.isclose(times, horizons, rtol=1e-12, atol=0), horizons, times)  # not past it by rounding
+        magnitudes = (magnitudes + (description.law.mc if description.law else 0)).round(6)
+        return Drawn(futures, numbers, times, marks, magnitudes, np.exp(log_shares))

@@ -1,0 +1,111 @@
+"""A forecast as people read it: a table, and a few sentences."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from nextpp.analysis.names import title
+from nextpp.events.times import UNITS_A_DAY, format_duration, format_time
+
+if TYPE_CHECKING:
+    from nextpp.analysis.forecasts.outcome import Count, Forecast, ForecastWindow
+
+_NAMED_WINDOWS = {7: "1 week", 30: "1 month", 365: "1 year"}
+_DAMAGING = 5.0
+
+
+def chance(count: "Count", futures: int) -> str:
+    """No finer than sampling can tell, and never certain either way."""
+    value, bounded = count.probability, "≥" * ("probability" in count.lower_bounds)
+    if value > 0.99:
+        return ">99%"
+    if value >= 0.0095:
+        return f"{bounded}{value:.0%}"
+    if value >= 1e-6:
+        return f"{bounded}1 in {float(f'{1 / value:.2g}'):,.0f}"
+    return "<1 in a million" if value else f"none of {futures:,}"
+
+
+def figure(count: "Count", name: str) -> str:
+    return f"{'≥' * (name in count.lower_bounds)}{getattr(count, name):,}"
+
+
+def span(count: "Count") -> str:
+    return f"{figure(count, 'low')} to {figure(count, 'high')}"
+
+
+def length(forecast: "Forecast", window: "ForecastWindow") -> str:
+    unit = forecast.description.time_unit
+    if window.days is None:
+        return f"{window.count.median:,} event{'s' * (window.count.median != 1)}"
+    if unit not in UNITS_A_DAY:
+        return format_duration(window.days, unit)
+    return _NAMED_WINDOWS.get(window.days) or format_duration(window.days, "days")  # type: ignore[call-overload]
+
+
+def kinds(forecast: "Forecast", window: "ForecastWindow") -> list[tuple[str, "Count"]]:
+    """A window's counts, named, in the order of the table."""
+    law, mainshock = forecast.description.law, forecast.setting.mainshock
+    if law is None:
+        return [("All events", window.count), *window.marks.items()]
+    named = [(f"M≥{size:g}", count) for size, count in ({law.mc: window.count} | window.bins).items()]
+    if mainshock and window.above_mainshock:
+        named.append((f"M≥{mainshock.magnitude:g} (mainshock)", window.above_mainshock))
+    return named
+
+
+def table(forecast: "Forecast") -> pd.DataFrame:
+    columns: dict[str, list[str]] = {}
+    for each in forecast.side_by_side:
+        cells = [(length(each, window), *named) for window in each.windows for named in kinds(each, window)]
+        counts, name = [count for *_, count in cells], title(each.model)
+        columns |= {
+            "Within": [cell[0] for cell in cells],
+            "Events": [cell[1] for cell in cells],
+            f"{name} chance": [chance(count, each.futures) for count in counts],
+            f"{name} median": [figure(count, "median") for count in counts],
+            f"{name} 95% range": [span(count) for count in counts],
+        }
+    if any(count.observed is not None for count in counts):
+        columns["Observed"] = ["" if count.observed is None else f"{count.observed:,}" for count in counts]
+    return pd.DataFrame(columns)
+
+
+def summary(forecast: "Forecast") -> str:
+    """About the week if it is forecast, and otherwise the first window."""
+    index = next((index for index, window in enumerate(forecast.windows) if window.days == 7), 0)
+    description, window = forecast.description, forecast.windows[index]
+    start = format_time(forecast.issue_time, description.dated)
+    what = f"earthquakes of M{description.law.mc:g} or more" if description.law else "events"
+
+    def both(describe: Callable[["Forecast", "ForecastWindow"], str]) -> str:
+        ours, *others = (describe(each, each.windows[index]) for each in forecast.side_by_side)
+        return ours + "".join(
+            f" ({title(each.model)}: {text})" for each, text in zip(forecast.side_by_side[1:], others, strict=True)
+        )
+
+    name = title(forecast.model)
+    if window.days is None:
+        text = f"From {start}, {name} expects the count of {what} to reach {window.count.median:,} after {both(_wait)}."
+    else:
+        expected = both(lambda each, it: f"{figure(it.count, 'median')}, with a 95% range of {span(it.count)}")
+        text = f"Within {length(forecast, window)} of {start}, the number of {what} that {name} expects is {expected}."
+    larger = [size for size in window.bins if description.law and size >= max(_DAMAGING, description.law.mc + 1)]
+    if larger:
+        odds = both(lambda each, window: chance(window.bins[larger[0]], each.futures))
+        text += f" The chance of at least one of M{larger[0]:g} or more is {odds}."
+    if (mainshock := forecast.setting.mainshock) and window.above_mainshock:
+        odds = both(lambda each, window: chance(window.above_mainshock or window.count, each.futures))
+        when = format_time(mainshock.time, description.dated)
+        text += f" The chance of one as large as the M{mainshock.magnitude:g} at {when} is {odds}."
+    return text + (f" This covers {forecast.setting.region}." if forecast.setting.region else "")
+
+
+def _wait(forecast: "Forecast", window: "ForecastWindow") -> str:
+    assert forecast.arrivals is not None
+    low, median, high = (
+        format_duration(forecast.arrivals[name].iloc[-1], forecast.description.time_unit)
+        for name in ("low", "median", "high")
+    )
+    return f"about {median}, with a 95% range of {low} to {high}"

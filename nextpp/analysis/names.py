@@ -1,0 +1,8 @@
+"""The models' names. Importing this does not load PyTorch."""
+
+BASELINES = ("etas", "hawkes", "poisson")
+
+
+def title(name: str) -> str:
+    """A model's name as it is printed."""
+    return name.upper() if name in ("nextpp", "etas") else name.capitalize()

@@ -1,0 +1,69 @@
+"""The keys and values that sampled futures attend to, so that no event is encoded twice."""
+
+import torch
+from torch import Tensor
+
+from nextpp.model.attention import Band
+from nextpp.model.process import History
+
+
+class Cache:
+    """A ring of slots for each running future: the event at position n of its sequence is in slot n mod `slots`."""
+
+    def __init__(self, history: History, rows: Tensor, longest_block: int) -> None:
+        """Futures may start from any of `rows`. A ring has room for `longest_block` events beyond the window."""
+        process = history.process
+        self._window, self._slots = (
+            process.window,
+            torch.arange(process.window + longest_block - 1, device=process.device),
+        )
+        self._origins: list[Tensor] = []  # for each layer, keys and then values: (origins, slots, D)
+        if process.layers:
+            distinct, inverse = rows.unique(return_inverse=True)
+            recorder = _Recorder(history.band(distinct))
+            inputs = history.inputs.take(recorder.band.context)
+            process(inputs, recorder)
+            places = recorder.asked(torch.arange(len(inputs.marks), device=process.device))[inverse]
+            sources = (places[:, None] - self._lags(inputs.positions[places])).clamp(min=0)
+            self._origins = [each[sources] for each in recorder.recorded]
+        self._rings = [each[:0] for each in self._origins]
+
+    def _lags(self, positions: Tensor) -> Tensor:
+        return (positions[..., None] - self._slots) % len(self._slots)
+
+    def admit(self, origins: Tensor) -> None:
+        """Add futures after those that are running."""
+        self._rings = [torch.cat([ring, each[origins]]) for ring, each in zip(self._rings, self._origins, strict=True)]
+
+    def shrink(self, count: int, holes: Tensor, movers: Tensor) -> None:
+        """Keep `count` futures, with the last ones moved into the places of those that ended."""
+        for index, ring in enumerate(self._rings):
+            ring[holes] = ring[movers]
+            self._rings[index] = ring[:count]
+
+    def expect(self, positions: Tensor) -> None:
+        """The next pass brings the events at these positions, (F, B). They replace any that were there before."""
+        if self._rings:
+            futures = torch.arange(len(positions), device=positions.device)[:, None].expand_as(positions)
+            self._places = futures.flatten(), positions.flatten() % len(self._slots)
+            self._seen = self._lags(positions) <= positions.clamp(max=self._window - 1)[..., None]
+
+    def asked(self, rows: Tensor) -> Tensor:
+        return rows
+
+    def recall(self, layer: int, keys: Tensor, values: Tensor, cross: bool) -> tuple[Tensor, Tensor, Tensor]:
+        all_keys, all_values = self._rings[2 * layer : 2 * layer + 2]
+        all_keys[self._places], all_values[self._places] = keys, values
+        return all_keys, all_values, self._seen
+
+
+class _Recorder:
+    """A band that keeps the keys and values that pass through it."""
+
+    def __init__(self, band: Band) -> None:
+        self.band, self.asked = band, band.asked
+        self.recorded: list[Tensor] = []
+
+    def recall(self, layer: int, keys: Tensor, values: Tensor, cross: bool) -> tuple[Tensor, Tensor, Tensor]:
+        self.recorded += [keys, values]
+        return self.band.recall(layer, keys, values, cross)
