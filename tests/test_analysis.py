@@ -63,9 +63,7 @@ def test_beyond_the_longest_training_gap_the_backbone_alone_decides(quakes, quak
     history = History(network, quake_model.description.encode(quakes))
     tail = slice(len(network.grid.knots), None)
     log_rates = history.outlook(torch.arange(10)).curves.log_rates
-    assert_allclose(
-        log_rates[:, tail], network.head.backbone.log_rates(history.inputs.sums[:10], None)[:, tail], atol=1e-6
-    )
+    assert_allclose(log_rates[:, tail], network.head.backbone.log_rates(history.inputs.sums[:10])[:, tail], atol=1e-6)
     assert network.grid.tail_knots
 
 

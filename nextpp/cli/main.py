@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import nextpp
-from nextpp.cli import catalogs, console, models
+from nextpp.cli import catalogs, console, forecasts, models
 from nextpp.errors import NextppError
 
 
@@ -25,7 +25,8 @@ def commands() -> None:
     """Analyse and forecast event sequences with NEXTPP.
 
     DATA is one or more files or folders, which are merged, or an example: synthetic-aftershocks, synthetic-log,
-    olancha-2009 or california-since-1995. MODEL is a run folder or a model file.
+    olancha-2009 or california-since-1995. MODEL is a run folder, a model file, or a baseline to fit to
+    DATA: etas, hawkes or poisson.
     """
 
 
@@ -42,7 +43,15 @@ def app(port: int | None, no_browser: bool) -> None:
     cli.main(["run", str(bundled("app") / "main.py"), *flags], prog_name="streamlit")
 
 
-for command in (catalogs.inspect, catalogs.clean, catalogs.fetch, models.train, models.evaluate, models.forecast):
+for command in (
+    catalogs.inspect,
+    catalogs.clean,
+    catalogs.fetch,
+    models.train,
+    models.evaluate,
+    forecasts.forecast,
+    forecasts.backtest,
+):
     commands.add_command(command)
 
 

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import nextpp
+from nextpp.analysis.names import BASELINES
 from nextpp.cli import console
 from nextpp.cli.catalogs import read_data
-from nextpp.cli.options import as_json, data, device, reading, split_times, take_reading
+from nextpp.cli.options import as_json, data, device, reading, split, split_times, take_reading
 from nextpp.errors import NextppError
 
 if TYPE_CHECKING:
@@ -71,50 +72,28 @@ def train(data: tuple[str, ...], out: Path, resume: bool, as_json: bool, **optio
 @click.command()
 @click.argument("model")
 @data
-@click.option("--split", type=click.Choice(["test", "validation", "train", "all"]), default="test", show_default=True)
+@split
 @device
 @reading
 @as_json
 def evaluate(model: str, data: tuple[str, ...], split: str, device: str, as_json: bool, **options: Any) -> None:
     """Score MODEL on DATA, beside a Poisson process."""
-    loaded, events = _load(model, data, device, options)
+    loaded, events = load(model, data, device, options)
     evaluation = loaded.evaluate(events, split=split)
     console.show(
         evaluation.to_dict(), as_json, lambda: [evaluation.title, "", *console.table_lines(evaluation.table())]
     )
 
 
-@click.command()
-@click.argument("model")
-@data
-@click.option("--at", metavar="T", help="The issue time. Default: just after the file's last row.")
-@click.option("--days", metavar="1,7,30", help="The windows, in days, or in the file's unit if that is not known.")
-@click.option("--futures", type=int, default=1_000, show_default=True)
-@click.option("--seed", type=int, default=0, show_default=True)
-@click.option("--sequence", metavar="NAME", help="The one to continue. Default: the last.")
-@click.option("--method", type=click.Choice(["inversion", "thinning"]), default="inversion", show_default=True)
-@click.option("--max-events", type=int, default=20_000, show_default=True, help="The cap on one future.")
-@device
-@reading
-@as_json
-def forecast(model: str, data: tuple[str, ...], days: str | None, device: str, as_json: bool, **options: Any) -> None:
-    """Sample futures of DATA from MODEL."""
-    from nextpp.events.options import parse_days
-
-    loaded, events = _load(model, data, device, take_reading(options))
-    with console.percentage("Sampling futures") as progress:
-        result = loaded.forecast(
-            events,
-            days=None if days is None else parse_days(days),
-            progress=progress,
-            **options,
-        )
-    title = result.title + (f", in sequence {result.setting.sequence!r}" if len(events.sequences) > 1 else "")
-    console.show(result.to_dict(), as_json, lambda: [title, "", *console.table_lines(result.table())])
-
-
-def _load(model: str, data: tuple[str, ...], device: str, options: dict[str, Any]) -> tuple["nextpp.Model", "Events"]:
-    loaded = nextpp.load(model, device=device)
-    events = read_data(data, options, loaded.description.source)
+def load(
+    model: str, data: tuple[str, ...], device: str, options: dict[str, Any], until: str | None = None
+) -> tuple["nextpp.Predictor", "Events"]:
+    """A baseline is fitted to the data, or to its rows before `until`."""
+    if model in BASELINES and not Path(model).exists():
+        events = read_data(data, options)
+        loaded = nextpp.baseline(model, events.filter(end=until))
+    else:
+        loaded = nextpp.load(model, device=device)
+        events = read_data(data, options, loaded.description.source)
     console.notify(events.report.notices)
     return loaded, events

@@ -30,8 +30,7 @@ class Tuning(NamedTuple):
     gains: Tensor  # (F, J) added to the log of the excitation at each scale
     alpha: Tensor  # (F,) added to the growth of log productivity with magnitude
     trust: Tensor  # (F,) the share of the network's correction that is kept
-    hidden: Tensor  # (F, C, J) excitation that the catalog does not show, as memory sums at the age `since`
-    since: Tensor  # (F,)
+    hidden: Tensor  # (F, C, J) added to the memory that the future starts from
 
     def take(self, rows: Tensor) -> "Tuning":
         return Tuning(*(column[rows] for column in self))
@@ -66,12 +65,10 @@ class Backbone(nn.Module):
     def event_weights(self, magnitudes: Tensor) -> Tensor:
         return torch.exp(magnitudes[..., None] * self.exponents)
 
-    def log_rates(self, sums: Tensor, ages: Tensor, tuning: Tuning | None = None) -> Tensor:
+    def log_rates(self, sums: Tensor, tuning: Tuning | None = None) -> Tensor:
         """(N, C, J) → the log intensity at the knots, (N, K). A tuning's leading dimensions broadcast with N."""
         if tuning is None:
             return torch.log(self.background + (sums * self.log_offspring.exp()).sum(1) @ self.kernels)
-        fading = torch.exp(((tuning.since - ages)[..., None] / self.scales).float().clamp(min=-60))
-        sums = torch.addcmul(sums, tuning.hidden, fading[..., None, :]).clamp(min=1e-6)
         # The ratio of two channels gives the typical magnitude of the events that a scale remembers.
         magnitudes = torch.log(sums[..., -1, :] / sums[..., -2, :]) / float(self.exponents[-1] - self.exponents[-2])
         gains = tuning.gains + tuning.alpha[..., None] * (magnitudes.clamp(0, 10) - _USUAL_EXCESS)

@@ -85,7 +85,7 @@ class Network(Process):
         else:
             backbone = self.head.backbone
             refit = tuning if self.description.law else None
-            log_rates = backbone.log_rates(past.asked(inputs.sums), past.asked(inputs.ages), refit)
+            log_rates = backbone.log_rates(past.asked(inputs.sums), refit)
             if refit:
                 trust = refit.trust[:, None] * backbone.support(log_rates[:, : context.shape[1]])
                 context = context * trust[..., None]

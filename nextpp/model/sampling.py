@@ -120,7 +120,10 @@ class Sampler:
 
     def _start(self, futures: Tensor) -> tuple[_Running, Inputs]:
         rows, quiet, horizons = (column.to(futures.device)[futures // self.futures] for column in self.origins)
-        return _Running(futures, torch.zeros_like(futures), -quiet, horizons), self.history.inputs.take(rows)
+        last = self.history.inputs.take(rows)
+        if self.tuning:
+            last = last._replace(sums=last.sums + self.tuning.hidden[futures])
+        return _Running(futures, torch.zeros_like(futures), -quiet, horizons), last
 
     def _block(self, running: int) -> int:
         length = min(_DRAFTED[self.history.process.device.type] // max(running, 1), _LONGEST_BLOCK)

@@ -23,7 +23,7 @@ def fit_backbone(history: History, rows: Tensor) -> None:
         return
     description = process.description
     rows = rows[torch.randperm(len(rows))[:_MOST_EVENTS]].to(process.device)
-    before, gaps = history.inputs.take(rows - 1), history.inputs.gaps[rows, None]
+    sums, gaps = history.inputs.sums[rows - 1], history.inputs.gaps[rows, None]
     if description.law:
         _start_at_omori(backbone, description.day / description.mean_gap)
     start, background = backbone.log_offspring.detach().clone(), backbone.log_background.item()
@@ -37,14 +37,14 @@ def fit_backbone(history: History, rows: Tensor) -> None:
             [levels / _CHANNEL_SPREAD, (moved - levels) / _OMORI_SPREAD] if description.law else [moved / _FREE_SPREAD]
         )
         prior = sum(part.square().sum() for part in (*parts, (backbone.log_background - background) / _FREE_SPREAD)) / 2
-        curves = Curves(process.clock, backbone.log_rates(before.sums, before.ages))
+        curves = Curves(process.clock, backbone.log_rates(sums))
         loss = (prior - curves.log_density(gaps).sum()) / len(rows)
         loss.backward()
         return loss
 
     optimizer.step(objective)
     with torch.no_grad():
-        seen = Curves(process.clock, backbone.log_rates(before.sums, before.ages)).log_rate(gaps)
+        seen = Curves(process.clock, backbone.log_rates(sums)).log_rate(gaps)
         backbone.quietest.copy_(seen.quantile(0.002))
 
 

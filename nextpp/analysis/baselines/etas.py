@@ -51,7 +51,7 @@ class Etas(Process):
         return self.estimates._asdict()
 
     def forward(self, inputs: Inputs, past: Past, tuning: Tuning | None = None) -> Outlook:
-        log_rates = self.backbone.log_rates(past.asked(inputs.sums), past.asked(inputs.ages), tuning)
+        log_rates = self.backbone.log_rates(past.asked(inputs.sums), tuning)
         return self.with_fixed_shares(log_rates, tuning)
 
 

@@ -74,7 +74,10 @@ def adapt(history: History, row: int, quiet: float, futures: int, familiar: bool
 def _by_level(history: History, level: float, spread: float, futures: int, rng: np.random.Generator) -> Adapted:
     """Only the overall rate is in doubt."""
     levels = torch.tensor(rng.normal(level, spread, futures), device=history.process.device).float()
-    return Adapted(Tuning(*[levels] * 7), {"rate_factor": math.exp(level)})
+    unread = torch.zeros_like(levels)
+    return Adapted(
+        Tuning(levels, unread, unread, unread, unread, unread[:, None, None]), {"rate_factor": math.exp(level)}
+    )
 
 
 class _Evidence(NamedTuple):
@@ -106,9 +109,11 @@ class _Tuner:
         description = self.history.process.description
         self.day = description.day / description.mean_gap
         self.before = self.history.inputs.take(self.evidence.rows)
-        self.corrections = self.evidence.log_rates - self.backbone.log_rates(self.before.sums, self.before.ages)
+        self.fading = torch.exp(-self.before.ages[:, None, None] / self.backbone.scales).float()  # since the first row
+        self.corrections = self.evidence.log_rates - self.backbone.log_rates(self.before.sums)
 
     def tuning(self, candidates: Floats) -> Tuning:
+        """Its hidden memory is as it stood at the first row."""
         process, scales = self.history.process, self.backbone.scales
         productivity, p, alpha, trust, background, magnitude, lead = scales.new_tensor(candidates).T
         gains = productivity[:, None] - p[:, None] * torch.log(scales / self.day)
@@ -116,11 +121,11 @@ class _Tuner:
         fading = torch.exp(-lead.exp()[:, None] * self.day / scales)
         unseen = self.backbone.event_weights(magnitude)[:, :, None] * fading[:, None]
         columns = (torch.zeros_like(p), background.exp() / self.day, gains, alpha, trust, unseen)
-        return Tuning._make([*(column.float() for column in columns), torch.zeros_like(p)])
+        return Tuning._make(column.float() for column in columns)
 
     def terms(self, candidates: Floats) -> tuple[Floats, Floats]:
         tuning = Tuning(*(column[:, None] for column in self.tuning(candidates)))
-        log_rates = self.backbone.log_rates(self.before.sums, self.before.ages, tuning)
+        log_rates = self.backbone.log_rates(torch.addcmul(self.before.sums, tuning.hidden, self.fading), tuning)
         if self.history.process.layers:
             log_rates = log_rates + tuning.trust[..., None] * self.backbone.support(log_rates) * self.corrections
         curves = Curves(self.history.process.clock, log_rates.flatten(0, 1))
@@ -143,7 +148,5 @@ class _Tuner:
         later = torch.log1p(scales / (ages + quiet + GENERIC.c_days * self.day)).float()  # (T, J)
         levels, slopes = later.new_tensor(rng.standard_normal((2, len(draws), len(triggers), 1)))
         factors = torch.expm1(_PRODUCTIVITY_SPREAD * levels + _DECAY_SPREAD * slopes * later)
-        hidden = tuning.hidden * torch.exp(-inputs.ages[row] / scales).float()
-        return tuning._replace(
-            hidden=hidden + torch.einsum("ftj,tcj->fcj", factors, remembered), since=inputs.ages[row].expand(len(draws))
-        )
+        hidden = tuning.hidden * self.fading[-1] + torch.einsum("ftj,tcj->fcj", factors, remembered)
+        return tuning._replace(hidden=hidden.clamp(min=-0.999 * inputs.sums[row]))
