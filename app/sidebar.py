@@ -4,7 +4,7 @@ import time
 
 import streamlit as st
 
-from app import state
+from app import state, text
 from nextpp.runs.folder import Run
 from nextpp.runs.library import all_runs
 
@@ -25,9 +25,13 @@ def draw() -> None:
             format_func=labels.__getitem__,
             index=0 if st.session_state.run_box else None,
             key="run_box",
-            placeholder="None for this data yet",
+            placeholder="Choose a stored model",
             on_change=_follow_choice,
         )
+        if (own := state.training_data()) and own.id != data.id:
+            other = "with other filters or columns" if own.name == data.name else f"on {text.literal(own.name)}"
+            st.caption(f"This model was trained {other}, and is applied to the data above.")
+            st.button("Switch to its training data", icon=":material/undo:", on_click=state.return_to_training_data)
 
 
 def _label(run: Run, number: int) -> str:

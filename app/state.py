@@ -50,11 +50,13 @@ def dataset() -> Dataset:
 
 
 def choose_dataset(data: Dataset) -> None:
-    """Use this data, with the newest model trained on it. An uploaded model stays chosen if there is none."""
+    """Use this data, with the newest model trained on it. If there is none, a model that suits it stays chosen."""
     data.save()
     current = run()
     st.session_state.dataset = data
-    st.session_state.run = _newest_run_on(data) or (current.path.name if current and current.plan.imported else None)
+    st.session_state.run = _newest_run_on(data)
+    if current and not run() and (current.plan.imported or (not current.status.active and _suits(current))):
+        st.session_state.run = current.path.name
 
 
 def run() -> Run | None:
@@ -62,10 +64,31 @@ def run() -> Run | None:
 
 
 def choose_run(chosen: Run) -> None:
-    """Use this model, with the data that it was trained on if that is stored here."""
+    """Use this model on the chosen data; or, if it does not suit that, on the data that it was trained on."""
     st.session_state.run = chosen.path.name
+    if not _suits(chosen):
+        return_to_training_data()
+
+
+def training_data() -> Dataset | None:
+    """What the chosen model was trained on, if that is stored here."""
     with suppress(NextppError):
-        st.session_state.dataset = Dataset.find(chosen.plan.dataset)
+        return Dataset.find(chosen.plan.dataset) if (chosen := run()) else None
+    return None
+
+
+def return_to_training_data() -> None:
+    st.session_state.dataset = training_data() or dataset()
+
+
+def _suits(chosen: Run) -> bool:
+    """Whether it can forecast the chosen data. Another area or completeness is no obstacle, but unknown marks are."""
+    description = chosen.plan.description
+    try:
+        (description.check_kind if description.law else description.conform)(events())
+    except (NextppError, OSError):
+        return False
+    return True
 
 
 def events() -> Events:
@@ -102,7 +125,8 @@ def model() -> "Model":
     chosen = run()
     if chosen is None or not chosen.model_path.exists():
         waiting = chosen is not None and chosen.status.active
-        st.info("Training has only just begun." if waiting else "This page needs a model of the chosen data.")
+        stored = " Any stored model can be chosen in the sidebar." if all_runs() else ""
+        st.info("Training has only just begun." if waiting else f"This page needs a model.{stored}")
         navigation.link("Train", "Watch it train" if waiting else "Train one, or upload one")
         st.stop()
     if chosen.status.active:

@@ -26,7 +26,7 @@ __all__ = [
 _WITHOUT_TORCH = {
     "read": "sources.reader",
     "fetch": "sources.reader",
-    "export": "sources.export",
+    "export": "exports",
     "inspect": "events.survey",
 }
 

@@ -18,12 +18,12 @@ from nextpp.events.description import Description, describe
 from nextpp.events.splits import TRAIN, Periods
 from nextpp.events.survey import inspect
 from nextpp.events.times import Moment
+from nextpp.exports import export
 from nextpp.model.devices import choose_device
 from nextpp.model.settings import Settings, choose_settings
 from nextpp.predictor import Predictor
 from nextpp.runs.contents import load_run, train_run
 from nextpp.runs.folder import Plan, Run
-from nextpp.sources.export import export
 from nextpp.sources.reader import fetch, read
 from nextpp.storage import write_atomically
 from nextpp.training.loop import Trainer

@@ -4,6 +4,7 @@ from nextpp.figures.catalog import timeline
 from nextpp.figures.forecasts import fan, futures
 from nextpp.figures.heatmaps import attention
 from nextpp.figures.maps import event_map
+from nextpp.figures.next_events import next_mark, next_time
 from nextpp.figures.rates import intensity
 from nextpp.figures.surveys import completeness, frequency_magnitude, gaps, mark_counts
 from nextpp.figures.training import latents, losses, tau, validation
@@ -20,6 +21,8 @@ __all__ = [
     "latents",
     "losses",
     "mark_counts",
+    "next_mark",
+    "next_time",
     "tau",
     "timeline",
     "validation",

@@ -28,10 +28,12 @@ _CSV_NAMES = {
 _BED = "http://quakeml.org/xmlns/bed/1.2"
 
 
-def export(events: Events, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-    """Write QuakeML if the name ends in .xml, .qml or .quakeml, and otherwise CSV."""
-    target = check_target(path, overwrite)
-    as_quakeml = target.suffix.lower() in (".xml", ".qml", ".quakeml")
+def export_events(events: Events, path: str | os.PathLike[str], format: str | None, overwrite: bool) -> None:
+    """Without a format: QuakeML if the name ends in .xml, .qml or .quakeml, and otherwise CSV."""
+    if format not in (None, "csv", "quakeml"):
+        raise NextppError(f"Events are not written as {format!r}. Choose csv or quakeml.")
+    target = check_free(path, overwrite) if format else check_target(path, overwrite)
+    as_quakeml = format == "quakeml" if format else target.suffix.lower() in (".xml", ".qml", ".quakeml")
     write_atomically(target, quakeml_bytes(events) if as_quakeml else csv_bytes(events))
 
 
@@ -39,25 +41,41 @@ def check_target(path: str | os.PathLike[str], overwrite: bool) -> Path:
     target = Path(path).expanduser()
     if target.suffix.lower() in (".xlsx", ".xls", ".ods", ".parquet", ".json", ".geojson", ".gz", ".zip", ".tsv"):
         raise NextppError(f"Events are not written as {target.suffix}. End the name in .csv, or in .xml for QuakeML.")
+    return check_free(target, overwrite)
+
+
+def check_free(path: str | os.PathLike[str], overwrite: bool) -> Path:
+    """Refuse a path that is taken, or that no file could be written to."""
+    target = Path(path).expanduser()
+    if target.is_dir():
+        raise NextppError(f"{str(target)!r} is a folder. Give the name of a file.")
     if target.exists() and not overwrite:
         raise NextppError(f"{str(target)!r} already exists. Choose another name, or pass --overwrite.")
+    folder = next(parent for parent in target.absolute().parents if parent.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):
+        raise NextppError(f"Cannot write in {str(folder)!r}. Choose another folder.")
     return target
 
 
+def spreadsheet_bytes(table: pd.DataFrame) -> bytes:
+    """CSV in which text that a spreadsheet would run as a formula has an apostrophe before it."""
+    written = {}
+    for name, column in table.items():
+        if column.dtype.kind == "M":
+            column = _iso(column)
+        elif column.dtype.kind not in "fiub":
+            text = column.astype(str).fillna("")
+            column = text.mask(text.str.match(r"[-=+@\t\r]") & ~text.str.fullmatch(r"-\d+(?:\.\d+)?"), "'" + text)
+        written[name] = column
+    return pd.DataFrame(written).to_csv(index=False, lineterminator="\n").encode("utf-8-sig")
+
+
 def csv_bytes(events: Events) -> bytes:
-    """With USGS's column names. Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    """With USGS's column names."""
     table = events.table[[role for role in _CSV_NAMES if role in events.table]]
     if "sequence" not in events.source.columns and len(events.sequences) == 1:
         table = table.drop(columns="sequence")
-    written = {}
-    for role, column in table.items():
-        if column.dtype.kind == "M":
-            column = _iso(column)
-        elif column.dtype.kind not in "fb":
-            text = column.astype(str).fillna("")
-            column = text.mask(text.str.match(r"[-=+@\t\r]") & ~text.str.fullmatch(r"-\d+(?:\.\d+)?"), "'" + text)
-        written[_CSV_NAMES[role]] = column
-    return pd.DataFrame(written).to_csv(index=False, lineterminator="\n").encode("utf-8-sig")
+    return spreadsheet_bytes(table.rename(columns=_CSV_NAMES))
 
 
 def _iso(instants: pd.Series) -> pd.Series:

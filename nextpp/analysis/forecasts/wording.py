@@ -1,17 +1,21 @@
 """A forecast as people read it: a table, and a few sentences."""
 
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from nextpp.analysis.names import title
+from nextpp.errors import NextppError
+from nextpp.events.options import parse_days
 from nextpp.events.times import UNITS_A_DAY, format_duration, format_time
 
 if TYPE_CHECKING:
     from nextpp.analysis.forecasts.outcome import Count, Forecast, ForecastWindow
 
 _NAMED_WINDOWS = {7: "1 week", 30: "1 month", 365: "1 year"}
+_DAYS_IN = {name[:-1]: 1 / count for name, count in UNITS_A_DAY.items()} | {"week": 7, "month": 30, "year": 365}
 _DAMAGING = 5.0
 
 
@@ -36,12 +40,30 @@ def span(count: "Count") -> str:
 
 
 def length(forecast: "Forecast", window: "ForecastWindow") -> str:
-    unit = forecast.description.time_unit
     if window.days is None:
         return f"{window.count.median:,} event{'s' * (window.count.median != 1)}"
+    return format_length(window.days, forecast.description.time_unit)
+
+
+def format_length(days: float, unit: str) -> str:
+    """A window's length, which is in days unless the data's `unit` is not known."""
     if unit not in UNITS_A_DAY:
-        return format_duration(window.days, unit)
-    return _NAMED_WINDOWS.get(window.days) or format_duration(window.days, "days")  # type: ignore[call-overload]
+        return format_duration(days, unit)
+    return _NAMED_WINDOWS.get(days) or format_duration(days, "days")  # type: ignore[call-overload]
+
+
+def parse_lengths(text: str, unit: str) -> list[float]:
+    """A length as `format_length` writes it, such as `12 hours` or `2 weeks`; or a list of bare numbers."""
+    named = re.fullmatch(r"((?:\d{1,3}(?:,\d{3})+|\d*\.?\d+)(?:e[-+]?\d+)?) *([a-z][a-z ]*?)s?", text.strip().lower())
+    factors = _DAYS_IN if unit in UNITS_A_DAY else {unit.removesuffix("s"): 1}
+    matches = [factor for name, factor in factors.items() if named and name.startswith(named[2])]
+    if named and len(matches) == 1:
+        return [float(f"{float(named[1].replace(',', '')) * matches[0]:.14g}")]
+    try:
+        return parse_days(text)
+    except NextppError:
+        hint = "Write it like 12 hours, 3 days or 2 weeks." if unit in UNITS_A_DAY else f"Give a number of {unit}."
+        raise NextppError(f"Cannot read the window {text!r}. {hint}") from None
 
 
 def kinds(forecast: "Forecast", window: "ForecastWindow") -> list[tuple[str, "Count"]]:
@@ -73,8 +95,29 @@ def table(forecast: "Forecast") -> pd.DataFrame:
 
 
 def summary(forecast: "Forecast") -> str:
-    """About the week if it is forecast, and otherwise the first window."""
-    index = next((index for index, window in enumerate(forecast.windows) if window.days == 7), 0)
+    return headline(forecast) + (f" This covers {forecast.setting.region}." if forecast.setting.region else "")
+
+
+def scope(forecast: "Forecast") -> str:
+    """What the forecast covers."""
+    setting = forecast.setting
+    if setting.region is None:
+        return "The forecast continues one sequence, and assumes that the sequence does not end."
+    if setting.box is None:
+        return (
+            "The catalog has no coordinates, so the area cannot be named, mapped or narrowed: the forecast covers "
+            "whatever the catalog does. Counts and chances need no coordinates."
+        )
+    return f"The forecast covers {setting.region}. It says how many and how large, but not where in that area."
+
+
+def main_window(forecast: "Forecast") -> int:
+    """The week if it is forecast, and otherwise the first window."""
+    return next((index for index, window in enumerate(forecast.windows) if window.days == 7), 0)
+
+
+def headline(forecast: "Forecast") -> str:
+    index = main_window(forecast)
     description, window = forecast.description, forecast.windows[index]
     start = format_time(forecast.issue_time, description.dated)
     what = f"earthquakes of M{description.law.mc:g} or more" if description.law else "events"
@@ -99,7 +142,7 @@ def summary(forecast: "Forecast") -> str:
         odds = both(lambda each, window: chance(window.above_mainshock or window.count, each.futures))
         when = format_time(mainshock.time, description.dated)
         text += f" The chance of one as large as the M{mainshock.magnitude:g} at {when} is {odds}."
-    return text + (f" This covers {forecast.setting.region}." if forecast.setting.region else "")
+    return text
 
 
 def _wait(forecast: "Forecast", window: "ForecastWindow") -> str:
