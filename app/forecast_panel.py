@@ -27,8 +27,9 @@ def headline(forecast: "Forecast") -> None:
     st.html(f"<style>{tables.STYLE}{_STYLE}</style>")
     st.subheader(forecast.title, anchor=False)
     st.container(key="headline").markdown(text.literal(wording.headline(forecast)))
-    st.caption(text.literal(wording.scope(forecast)))
-    text.notices(forecast.notices)
+    st.markdown(text.literal(wording.scope(forecast)))
+    if forecast.notices:
+        text.notices([" ".join(forecast.notices)])
 
 
 def table(forecast: "Forecast") -> None:
@@ -51,8 +52,8 @@ def charts(forecast: "Forecast") -> None:
     days = mark = None
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if len(forecast.windows) > 1:
-            lengths = {wording.length(forecast, window): window.days for window in forecast.windows}
-            days = lengths[st.radio("Show the first", list(lengths), len(lengths) - 1, horizontal=True)]
+            names = {window.days: wording.length(forecast, window) for window in forecast.windows}
+            days = st.radio("Show", list(names), wording.main_window(forecast), names.__getitem__, horizontal=True)
         if len(marks := forecast.windows[0].marks) > 1:
             mark = st.selectbox("Mark", list(marks), None, placeholder="All marks", width=300)
     show("fan", days=days, mark=mark)

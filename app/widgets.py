@@ -60,7 +60,7 @@ def choose_issue_time(events: Events) -> str | float | None:
     landmarks = {
         f"{'An hour' if events.dated else 'Just'} after {name}": row for name, row in largest_events(events).items()
     }
-    choice = st.selectbox("Issue time", ["The end of the data", "A time", *landmarks], **remembered("issue"))
+    choice = st.selectbox("Issue time", ["The end of the data", "A time", *landmarks], width=400, **remembered("issue"))
     if choice == "A time":
         last = str(to_plain(events.last_known, events.dated))
         return st.text_input("Time (UTC)" if events.dated else "Time", last, **remembered("issue time"))

@@ -23,5 +23,5 @@ if forecast is None:
 else:
     forecast_panel.headline(forecast)
     forecast_panel.table(forecast)
-    forecast_panel.charts(forecast)
     forecast_panel.downloads(forecast)
+    forecast_panel.charts(forecast)

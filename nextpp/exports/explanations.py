@@ -100,7 +100,7 @@ def parameters(forecast: "Forecast") -> pd.DataFrame:
         *(name for name in fitted if name not in _PARAMETERS),
     ]:
         label, meaning = _PARAMETERS.get(name, (name, ""))
-        values = [f"{each.parameters[name]:.3g}" if name in each.parameters else "–" for each in models]
+        values = [f"{float(f'{each.parameters[name]:.3g}'):,g}" if name in each.parameters else "–" for each in models]
         unit = forecast.description.time_unit.removesuffix("s")
         rows.append([label, *values, meaning.replace("time unit", unit)])
     return pd.DataFrame(rows, columns=["Parameter", *(title(each.model) for each in models), "Meaning"])

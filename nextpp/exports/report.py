@@ -21,11 +21,11 @@ html {{font: 15px/1.5 {_FONT}; color: #1f2630; background: #fff; print-color-adj
 body {{max-width: 710px; margin: 2.5rem auto; padding: 0 1rem; overflow-wrap: break-word}}
 h1 {{font-size: 1.8rem; line-height: 1.2; margin: 0}}
 h2 {{font-size: 1.15rem; margin: 2rem 0 .4rem; break-after: avoid}}
-section {{break-inside: avoid}}
+section:not(.nextpp-part) {{break-inside: avoid}}
 .lead {{font-size: 1.12rem}}
 .note {{color: #59626e; font-size: .9rem; margin: .2rem 0 1rem}}
 .notice {{border-left: 3px solid #e69f00; background: #fdf6e7; padding: .45rem .8rem; margin: .5rem 0 1rem}}
-.nextpp-table table {{font-size: .82rem}}
+body .nextpp-table table {{font-size: .8rem}}
 @media print {{body {{margin: 0 auto; padding: 0}} .modebar {{display: none}} .nextpp-table {{overflow: visible}}}}
 """
 
@@ -51,7 +51,7 @@ def report_bytes(forecast: "Forecast") -> bytes:
         _paragraph(UNOFFICIAL, "notice") * seismic,
         _paragraph(wording.headline(forecast), "lead"),
         _paragraph(wording.scope(forecast)),
-        *(_paragraph(notice, "notice") for notice in forecast.notices),
+        _paragraph(" ".join(forecast.notices), "notice") * bool(forecast.notices),
         tables.forecast_tables(forecast),
         _paragraph(explanations.table_note(forecast), "note"),
         *(_chart(forecast, name, chart) for name, chart in explanations.charts(forecast).items()),
@@ -74,7 +74,8 @@ def _section(heading: str, content: str) -> str:
 def _chart(forecast: "Forecast", name: str, chart: explanations.Chart) -> str:
     from nextpp import figures
 
-    figure = getattr(figures, name)(forecast).update_layout(font_family=_FONT)
+    reach = {"days": forecast.windows[wording.main_window(forecast)].days} if name in ("fan", "futures") else {}
+    figure = getattr(figures, name)(forecast, **reach).update_layout(font_family=_FONT)
     config = {"displaylogo": False, "showSendToCloud": False, "responsive": True}
     drawn = figure.to_html(config, include_plotlyjs=False, full_html=False, div_id=name)
     return _section(chart.heading, _paragraph(chart.reading, "note") + drawn)

@@ -14,21 +14,24 @@ if TYPE_CHECKING:
 
 _WINDOWS_ACROSS = 4
 STYLE = """
-.nextpp-table {overflow-x: auto; margin: 0 0 1.25rem; break-inside: avoid}
+.nextpp-part > p {margin: 1rem 0 .2rem; font-size: 1.05rem; font-weight: 600; break-after: avoid}
+.nextpp-part > p span {font-weight: 400; opacity: .75}
+.nextpp-grid {display: grid; gap: 0 1rem; grid-template-columns: repeat(auto-fit, minmax(min(21rem, 100%), 1fr))}
+.nextpp-grid.pairs {grid-template-columns: repeat(auto-fit, minmax(min(max(21rem, 40%), 100%), 1fr))}
+.nextpp-table {overflow-x: auto; margin: 0 0 .75rem; break-inside: avoid}
 .nextpp-table table {border-collapse: collapse; width: 100%; font-size: .9rem; font-variant-numeric: tabular-nums}
-.nextpp-table caption {caption-side: top; text-align: left; padding: 0 0 .3rem; font-size: 1rem; font-weight: 600}
-.nextpp-table caption span {font-weight: 400; opacity: .75}
-.nextpp-table th, .nextpp-table td {padding: .3rem .4rem; text-align: center; line-height: 1.25}
+.nextpp-table th, .nextpp-table td {padding: .3rem; text-align: center; line-height: 1.25}
 .nextpp-table th {font-weight: 600}
 .nextpp-table thead tr + tr th {font-size: .8em; font-weight: 400}
 .nextpp-table tbody tr {border-top: 1px solid #80808033}
 .nextpp-table thead {border-bottom: 1px solid #80808099}
 .nextpp-table tbody th {text-align: left; width: 14%; min-width: 4.6em; overflow-wrap: break-word; max-width: 14em}
+.nextpp-grid .nextpp-table tbody th {width: 32%}
 .nextpp-table .ours {border-left: 1px solid #80808066}
 .nextpp-table td.ours {font-weight: 600}
 .nextpp-table td.seen {font-style: italic; background: #80808014}
-.nextpp-table small {display: block; font-size: .82em; font-weight: 400; opacity: .75}
-.nextpp-table.plain th, .nextpp-table.plain td {text-align: left; vertical-align: top}
+.nextpp-table small {display: block; font-size: .82em; font-weight: 400; opacity: .75; white-space: nowrap}
+.nextpp-table.plain th, .nextpp-table.plain td {text-align: left; vertical-align: top; padding-right: .8rem}
 .nextpp-table.plain tbody th {width: 24%}
 .nextpp-table.plain td:last-child {overflow-wrap: anywhere}
 """
@@ -36,14 +39,16 @@ STYLE = """
 
 def forecast_tables(forecast: "Forecast") -> str:
     """The chances, then the counts: a row for each kind of event, and under each window a column for each model."""
-    groups = [
-        range(len(forecast.windows))[start : start + _WINDOWS_ACROSS]
-        for start in range(0, len(forecast.windows), _WINDOWS_ACROSS)
-    ]
+    windows = range(len(forecast.windows))
+    groups = [windows[start : start + _WINDOWS_ACROSS] for start in windows[::_WINDOWS_ACROSS]]
+    chances = "".join(_matrix(forecast, group, _chance, False) for group in groups)
+    numbers = "".join(_matrix(forecast, [index], _number, True) for index in windows)
     what = "earthquakes" if forecast.description.law else "events"
-    chances = [_matrix(forecast, group, "Chance of at least one", _chance, False) for group in groups]
-    caption = f"Number of {what} <span>(median, over its 95% range)</span>"
-    return "".join(chances + [_matrix(forecast, group, caption, _number, True) for group in groups])
+    return (
+        f'<section class="nextpp-part"><p>Chance of at least one</p>{chances}</section>'
+        f'<section class="nextpp-part"><p>Number of {what} <span>(median and 95% range)</span></p>'
+        f'<div class="nextpp-grid{" pairs" * (len(windows) % 3 > 0)}">{numbers}</div></section>'
+    )
 
 
 def _chance(count: "Count", futures: int) -> tuple[str, float]:
@@ -57,7 +62,6 @@ def _number(count: "Count", futures: int) -> tuple[str, float]:
 def _matrix(
     forecast: "Forecast",
     windows: Sequence[int],
-    caption: str,
     cell: Callable[["Count", int], tuple[str, float]],
     with_observed: bool,
 ) -> str:
@@ -82,9 +86,7 @@ def _matrix(
                 rows[row] += f'<td class="seen">{count.observed:,}</td>'
     if forecast.arrivals is not None and len(rows) > 1:
         del rows[0]  # all events, whose number was asked for
-    return _table(
-        f"<caption>{caption}</caption><thead><tr><td></td>{spans}</tr><tr><td></td>{models}</tr></thead>", rows
-    )
+    return _table(f"<thead><tr><td></td>{spans}</tr><tr><td></td>{models}</tr></thead>", rows)
 
 
 def plain_table(frame: pd.DataFrame, header: bool = True) -> str:

@@ -48,7 +48,7 @@ def fan(forecast: "Forecast", *, days: float | None = None, mark: str | None = N
     bounded = [each.index[each["capped"] > 0.025] for each in fans.values()]
     if starts := [theme.time_values(each)[0] for each in bounded if len(each)]:
         label = {
-            "text": "Capped futures: ranges may reach higher",
+            "text": "Some futures are capped",
             "textposition": "bottom right",
             "font": {"size": 12},
         }
@@ -108,7 +108,7 @@ def _fan_of_mark(forecast: "Forecast", mark: str) -> pd.DataFrame:
 
 
 def futures(forecast: "Forecast", *, count: int = 8, days: float | None = None) -> go.Figure:
-    """The first few futures, a row each. Colour shows the mark, and size and height the magnitude."""
+    """The first few futures, a row each. Colour shows the mark; size and height show the magnitude."""
     count, ends = min(count, forecast.kept_futures), _until(forecast.fan, forecast, days).index[[0, -1]]
     sampled = forecast.events[forecast.events["future"] < count]
     if forecast.arrivals is None:
@@ -120,7 +120,7 @@ def futures(forecast: "Forecast", *, count: int = 8, days: float | None = None) 
     lift = (
         0.7 * (shown["magnitude"] - shown["magnitude"].min()) / max(np.ptp(shown["magnitude"]), 2)
         if seismic and len(shown)
-        else 0
+        else np.linspace(0, 0.3, max(shown["mark"].nunique(), 1))[pd.factorize(shown["mark"], sort=True)[0]]
     )
     shown = shown.assign(height=shown["future"] + 1 - lift)
     colours = theme.MAGNITUDE_COLOURS if seismic else theme.COLOURS
@@ -150,5 +150,6 @@ def futures(forecast: "Forecast", *, count: int = 8, days: float | None = None) 
     if sampled.empty:
         figure.add_annotation(text="None of these futures has an event", xref="paper", yref="paper", showarrow=False)
     theme.note_thinning(figure, shown, len(sampled))
-    rows = {"title": "Future", "tickvals": list(range(1, count + 1)), "range": [count + 0.4, 0]}
+    figure.update_annotations(yanchor="top")  # clear of the legend
+    rows = {"title": "Future", "tickvals": list(range(1, count + 1)), "range": [count + 0.4, -0.2]}
     return theme.styled(figure, 460, xaxis=time_axis, yaxis=rows, showlegend=len(figure.data) <= 12)

@@ -38,6 +38,8 @@ def next_time(forecast: "Forecast") -> go.Figure:
     if unit in UNITS_A_DAY:
         ticks = [days * UNITS_A_DAY[unit] for days in _TICKS.values()]
         axis = {"type": "log", "title": "Wait", "tickvals": ticks, "ticktext": list(_TICKS)}
+    if len(drawn := np.concatenate([trace.x for trace in figure.data])):
+        axis["range"] = [np.log10(drawn.min()) - 0.3, np.log10(drawn.max()) + 0.3]
     chances = {"title": "Chance that it has come", "tickformat": ".0%", "range": [0, 1.02]}
     return theme.styled(figure, 340, xaxis=axis, yaxis=chances, showlegend=True)
 

@@ -54,9 +54,9 @@ def format_length(days: float, unit: str) -> str:
 
 def parse_lengths(text: str, unit: str) -> list[float]:
     """A length as `format_length` writes it, such as `12 hours` or `2 weeks`; or a list of bare numbers."""
-    named = re.fullmatch(r"((?:\d{1,3}(?:,\d{3})+|\d*\.?\d+)(?:e[-+]?\d+)?) *([a-z][a-z ]*?)s?", text.strip().lower())
+    named = re.fullmatch(r"((?:\d{1,3}(?:,\d{3})+|\d*\.?\d+)(?:e[-+]?\d+)?) *([a-z][a-z ]*)", text.strip().lower())
     factors = _DAYS_IN if unit in UNITS_A_DAY else {unit.removesuffix("s"): 1}
-    matches = [factor for name, factor in factors.items() if named and name.startswith(named[2])]
+    matches = [factor for name, factor in factors.items() if named and f"{name}s".startswith(named[2])]
     if named and len(matches) == 1:
         return [float(f"{float(named[1].replace(',', '')) * matches[0]:.14g}")]
     try:
@@ -134,10 +134,11 @@ def headline(forecast: "Forecast") -> str:
     else:
         expected = both(lambda each, it: f"{figure(it.count, 'median')}, with a 95% range of {span(it.count)}")
         text = f"Within {length(forecast, window)} of {start}, the number of {what} that {name} expects is {expected}."
+    among = " among them" * (window.days is None)
     larger = [size for size in window.bins if description.law and size >= max(_DAMAGING, description.law.mc + 1)]
     if larger:
         odds = both(lambda each, window: chance(window.bins[larger[0]], each.futures))
-        text += f" The chance of at least one of M{larger[0]:g} or more is {odds}."
+        text += f" The chance of at least one of M{larger[0]:g} or more{among} is {odds}."
     if (mainshock := forecast.setting.mainshock) and window.above_mainshock:
         odds = both(lambda each, window: chance(window.above_mainshock or window.count, each.futures))
         when = format_time(mainshock.time, description.dated)
