@@ -71,13 +71,24 @@ def test_from_a_usgs_catalog_to_sampled_futures(tmp_path):
         assert len(tab.chart("latents")[0]) == 50
 
         tab.go("Forecast")
-        tab.fill("Windows, in days", "1, 7")
+        tab.page.get_by_role("button", name="Remove 1 month").click()
+        tab.page.get_by_role("combobox", name="Windows").fill("12 hours")
+        tab.page.get_by_role("option", name="12 hours").click()
+        tab.page.keyboard.press("Escape")
         tab.fill("Futures", "100")
         tab.click("Sample futures")
         tab.sees("100 futures from 2025-02-16")
-        week = model.forecast(model.read(catalog), days=[1, 7], futures=100).windows[1].count
+        week = model.forecast(model.read(catalog), days=[0.5, 1, 7], futures=100).windows[2].count
         assert tab.chart("fan")[-1][-1] == week.median
         assert len(np.concatenate(tab.chart("futures"))) > 8
+        tab.sees("Within 12 hours")
+        with tab.page.expect_download() as download:
+            tab.click("Report")
+        tab.page.route(
+            f"{tab.url}report", lambda route: route.fulfill(path=download.value.path(), content_type="text/html")
+        )
+        tab.page.goto(f"{tab.url}report")
+        expect(tab.page.locator(".js-plotly-plot:has(.trace)")).to_have_count(4)
         assert tab.outside_requests == []
     assert_clean_logs(tmp_path)
 

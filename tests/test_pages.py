@@ -10,6 +10,7 @@ import nextpp
 from nextpp.runs.datasets import Dataset
 from nextpp.runs.library import all_runs
 from tests import samples
+from tests.dashboard import wait_until
 from tests.needs import ROOT
 
 CHARTS = {"data": 1, "train": 3, "intensity": 1, "attention": 1, "latent": 2}
@@ -28,6 +29,14 @@ def visit(app, page):
 
 def widget(widgets, label):
     return next(each for each in widgets if each.label.startswith(label))
+
+
+def sample(app):
+    widget(app.number_input, "Futures").set_value(20)
+    widget(app.button, "Sample").click().run()
+    wait_until(lambda: not app.get("progress") or not app.run().get("progress"))
+    assert not app.exception
+    return app
 
 
 def store(frame):
@@ -50,10 +59,9 @@ def test_every_page_draws_with_an_uploaded_model(frame, tmp_path):
         assert len(charts) >= count
         assert all(json.loads(chart.proto.spec)["data"] for chart in charts)
 
-    widget(visit(app, "forecast").number_input, "Futures").set_value(20)
-    widget(app.button, "Sample").click().run()
+    sample(visit(app, "forecast"))
     assert app.subheader[0].value.startswith("20 futures")
-    assert len(app.get("plotly_chart")) == 2
+    assert len(app.get("plotly_chart")) == 4
     widget(app.number_input, "Seed").set_value(1).run()
     assert not app.get("plotly_chart"), "a result must not stay beside controls that it does not answer"
 
