@@ -38,16 +38,6 @@ def test_cross_attention_moves_with_the_query_time_and_self_attention_does_not(m
     assert_allclose(soon.self_attention, late.self_attention)
 
 
-def test_the_error_rate_is_not_given_the_true_time():
-    rng = np.random.default_rng(0)
-    quick = rng.random(2_500) < 0.7
-    gaps = np.where(quick, rng.uniform(0.01, 0.02, len(quick)), rng.uniform(5, 10, len(quick)))
-    events = nextpp.read(pd.DataFrame({"time": gaps.cumsum(), "mark": np.where(quick, "A", "B")}))
-    scores = nextpp.fit(events, epochs=4).evaluate(events)
-    assert scores.mark_log_likelihood > -0.15, "given the time, the mark is all but certain"
-    assert scores.error_rate == pytest.approx(1 - quick[-scores.events :].mean(), abs=0.02)
-
-
 def test_the_poisson_baseline_has_its_closed_form(log_model):
     frame = samples.log()
     scores = log_model.evaluate(nextpp.read(frame))

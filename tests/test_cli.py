@@ -7,7 +7,7 @@ import nextpp
 from nextpp.cli.main import commands
 from tests import samples
 
-SCORES = {"log_likelihood", "time_log_likelihood", "mark_log_likelihood", "rmse", "error_rate"}
+SCORES = {"log_likelihood", "time_log_likelihood", "mark_log_likelihood", "rmse", "error_rate", "error_rate_given_time"}
 READING = ["--time-column", "when", "--timezone", "Asia/Tokyo", "--region", "-119,-117.5,35,37"]
 
 

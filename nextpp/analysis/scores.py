@@ -1,67 +1,35 @@
-"""How well a model predicts each next event."""
+"""How well a model predicts each next event, beside the baselines."""
 
 import math
-from dataclasses import asdict, dataclass, fields
-from typing import Any
+from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
 import torch
 
 from nextpp.analysis.baselines import baselines_for, fit_baseline
+from nextpp.analysis.calibration import Reliability, rescaling
+from nextpp.analysis.evaluation import Evaluation, Scores
+from nextpp.analysis.gains import Bootstrap, Gain
+from nextpp.analysis.names import BASELINES
+from nextpp.analysis.published import published_for
 from nextpp.errors import NextppError
 from nextpp.events.catalog import Events
+from nextpp.events.description import Description
 from nextpp.events.sequences import UNSEEN, Sequences
-from nextpp.events.splits import TRAIN, part_named
-from nextpp.events.times import Ints, to_axis
+from nextpp.events.splits import TEST, TRAIN, VALIDATION, part_named
+from nextpp.events.times import Floats, Ints, to_axis
+from nextpp.events.transfer import is_familiar
 from nextpp.model.process import History, Process
 
 _GAP_QUANTILES = 24
-
-
-@dataclass(frozen=True, eq=False)
-class Scores:
-    """Log-likelihoods are in nats per scored event."""
-
-    log_likelihood: float
-    time_log_likelihood: float
-    mark_log_likelihood: float
-    rmse: float  # of the expected gap
-    error_rate: float  # of the likeliest mark, not given the true time
-
-
-@dataclass(frozen=True, eq=False)
-class Evaluation(Scores):
-    events: int
-    time_unit: str
-    split: str
-    baselines: dict[str, Scores]
-    notices: tuple[str, ...]
-    by_event: pd.DataFrame  # a row for each scored event
-
-    @property
-    def title(self) -> str:
-        return f"{self.events:,} events scored ({self.split}), with time in {self.time_unit}."
-
-    def table(self) -> pd.DataFrame:
-        """For reading: a row a model."""
-        rows = [
-            (
-                name,
-                f"{each.log_likelihood:.3f}",
-                f"{each.time_log_likelihood:.3f}",
-                f"{each.mark_log_likelihood:.3f}",
-                f"{each.rmse:.4g}",
-                f"{each.error_rate:.1%}",
-            )
-            for name, each in {"nextpp": self, **self.baselines}.items()
-        ]
-        return pd.DataFrame(rows, columns=["Model", "Log-likelihood", "Time part", "Mark part", "RMSE", "Error rate"])
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `nextpp evaluate --json` prints."""
-        plain = {field.name: getattr(self, field.name) for field in fields(self) if field.name != "by_event"}
-        return plain | {"baselines": {name: asdict(scores) for name, scores in self.baselines.items()}}
+_ENOUGH_TO_FIT = 100  # events for a fair baseline, unless the model itself had fewer
+_FITTING_NOTICES = {
+    "earlier": "This data has too few events in the model's training split, so the baselines were fitted on the {:,} "
+    "events before those scored.",
+    "scored": "This data has too few other events, so the baselines were fitted on the {:,} that are scored. This "
+    "favours the baselines.",
+}
 
 
 def evaluate(process: Process, events: Events, split: str) -> Evaluation:
@@ -75,42 +43,44 @@ def evaluate(process: Process, events: Events, split: str) -> Evaluation:
     if not len(rows):
         raise NextppError(
             f"There is no event to score in the {split} split; the model's data was "
-            f"{description.split.describe(description.dated)}. To score every event, use --split all."
+            f"{description.split.describe(description.dated)}. To score every event, choose all (--split all)."
         )
-    scored = event_scores(History(process, sequences), rows)
-    training = sequences.scored(TRAIN)
-    fitted = (fit_baseline(name, description, sequences, training) for name in baselines_for(description))
-    baselines = {
-        each.name: _summarise(event_scores(History(each, sequences), rows), sequences, rows) for each in fitted
+    fitted_on, fitting = _fitting_rows(description, sequences, rows)
+    rivals = [name for name in baselines_for(description) if name != process.name]
+    processes = [process, *(fit_baseline(name, description, sequences, fitting) for name in rivals)]
+    tallies = {each.name: Reliability() for each in processes}
+    scored = {each.name: event_scores(History(each, sequences), rows, tallies[each.name]) for each in processes}
+
+    marks, bootstrap = sequences.marks[rows], Bootstrap(sequences.sequence_ids[rows])
+    terms = {name: _terms(frame, marks) for name, frame in scored.items()}
+    gains = {
+        kind: pd.DataFrame({name: terms[process.name][kind] - terms[name][kind] for name in rivals})
+        for kind in ("total", "time")
     }
-    unseen = sequences.marks[rows] == UNSEEN
-    notices = description.remarks_on(events)
-    if not description.same_data(events) and len(rows) < (total := len(sequences.scored())):
-        notices += (
-            f"This is not the training file, and the model's {split} split covers only {len(rows):,} of its {total:,} "
-            "events. To score them all, use --split all.",
-        )
-    if unseen.any():
-        notices += (f"Events with a mark unseen in training count as errors and have no mark score: {unseen.sum():,}.",)
-    by_event = scored.assign(
-        mark_log_likelihood=scored["mark_log_likelihood"].mask(unseen),
-        predicted_mark=np.array(description.marks)[scored["predicted_mark"]],
-        gap=sequences.gaps[rows],
-        sequence=events.table["sequence"].array[sequences.table_rows[rows]],
-    ).set_index(to_axis(sequences.times[rows], description.dated))
-    scores = asdict(_summarise(scored, sequences, rows))
+    published = published_for(description, events, split)
+    notices = _notices(process, events, sequences, part)
+    notices += [_FITTING_NOTICES[fitted_on].format(len(fitting))] if fitted_on in _FITTING_NOTICES else []
+    notices += [published.notice] if published else []
     return Evaluation(
-        **scores,
+        **asdict(_summarise(scored[process.name], sequences, rows)),
+        model=process.name,
         events=len(rows),
         time_unit=events.time_unit,
         split=split,
-        baselines=baselines,
-        notices=notices,
-        by_event=by_event,
+        baselines={name: _summarise(scored[name], sequences, rows) for name in rivals},
+        baselines_fitted_on=fitted_on,
+        gains={name: Gain(*(bootstrap.mean(each[name].to_numpy()) for each in gains.values())) for name in rivals},
+        bootstrap=bootstrap,
+        cumulative_gains={kind: _cumulative(each, description, sequences, rows) for kind, each in gains.items()},
+        rescaling={name: rescaling(frame["rescaled_gap"].to_numpy()) for name, frame in scored.items()},
+        reliability={name: tally.frame() for name, tally in tallies.items()},
+        published=published,
+        notices=tuple(notices),
+        by_event=_labelled(scored[process.name], description, events, sequences, rows),
     )
 
 
-def event_scores(history: History, rows: Ints) -> pd.DataFrame:
+def event_scores(history: History, rows: Ints, reliability: Reliability | None = None) -> pd.DataFrame:
     """For the events at `rows`. `rescaled_gap` is the integrated intensity, which is Exp(1) under a true model."""
     mean_gap, chunks = history.process.description.mean_gap, []
     levels = (torch.arange(_GAP_QUANTILES, dtype=torch.float64, device=history.process.device) + 0.5) / _GAP_QUANTILES
@@ -119,21 +89,74 @@ def event_scores(history: History, rows: Ints) -> pd.DataFrame:
         time, mark = outlook.log_likelihoods(following.gaps, following.marks)
         # The next mark's law, whenever it comes: its shares averaged over evenly spread quantiles of the gap.
         likely_gaps = outlook.curves.invert(-torch.log1p(-levels).expand(len(before), -1))
+        probabilities = outlook.mark_log_shares(likely_gaps).exp().mean(1)
+        if reliability:
+            reliability.add(probabilities.cpu().numpy(), history.sequences.marks[before + 1])
         columns = {
             "time_log_likelihood": time - math.log(mean_gap),
             "mark_log_likelihood": mark.double(),
             "rescaled_gap": outlook.curves.integral(following.gaps[:, None])[:, 0],
             "expected_gap": outlook.curves.mean_gap() * mean_gap,
-            "predicted_mark": outlook.mark_log_shares(likely_gaps).exp().sum(1).argmax(1),
+            "predicted_mark": probabilities.argmax(1),
+            "predicted_mark_given_time": outlook.mark_log_shares(following.gaps[:, None])[:, 0].argmax(1),
         }
         chunks.append(pd.DataFrame({name: column.cpu().numpy() for name, column in columns.items()}))
     return pd.concat(chunks, ignore_index=True)
 
 
+def _fitting_rows(description: Description, sequences: Sequences, rows: Ints) -> tuple[str, Ints]:
+    """The events that the baselines are fitted on, and a word for them."""
+    enough = min(_ENOUGH_TO_FIT, description.scored_events[TRAIN])
+    order, every = sequences.times if description.split.by == "time" else sequences.parts, sequences.scored()
+    choices = {"train": sequences.scored(TRAIN), "earlier": every[order[every] < order[rows].min()]}
+    return next(((name, chosen) for name, chosen in choices.items() if len(chosen) >= enough), ("scored", rows))
+
+
+def _terms(scored: pd.DataFrame, marks: Ints) -> dict[str, Floats]:
+    """Each event's share of the `total` and `time` scores. The mark part is a mean over the marks that are known."""
+    time, weight = scored["time_log_likelihood"].to_numpy(), len(marks) / max(np.sum(marks != UNSEEN), 1)
+    return {"total": time + weight * scored["mark_log_likelihood"].to_numpy(), "time": time}
+
+
 def _summarise(scored: pd.DataFrame, sequences: Sequences, rows: Ints) -> Scores:
     marks = sequences.marks[rows]
-    time = float(np.mean(scored["time_log_likelihood"].to_numpy()))
-    known = scored["mark_log_likelihood"].to_numpy()[marks != UNSEEN]
-    mark = float(known.sum() / max(len(known), 1))
+    total, time = (float(each.mean()) for each in _terms(scored, marks).values())
     rmse = math.sqrt(np.mean((scored["expected_gap"].to_numpy() - sequences.gaps[rows]) ** 2))
-    return Scores(time + mark, time, mark, rmse, float(np.mean(scored["predicted_mark"] != marks)))
+    errors = (float(np.mean(scored[guess] != marks)) for guess in ("predicted_mark", "predicted_mark_given_time"))
+    return Scores(total, time, total - time, rmse, *errors)
+
+
+def _cumulative(gains: pd.DataFrame, description: Description, sequences: Sequences, rows: Ints) -> pd.DataFrame:
+    """Along time; or event by event, where each sequence may count time from its own start."""
+    if not description.dated and np.ptp(sequences.sequence_ids[rows]):
+        return gains.cumsum().set_axis(pd.RangeIndex(1, len(rows) + 1, name="event"))
+    order = np.argsort(sequences.times[rows], kind="stable")
+    return gains.iloc[order].cumsum().set_axis(to_axis(sequences.times[rows][order], description.dated))
+
+
+def _labelled(
+    scored: pd.DataFrame, description: Description, events: Events, sequences: Sequences, rows: Ints
+) -> pd.DataFrame:
+    codes = {"mark": sequences.marks[rows], **scored.filter(like="predicted_mark")}
+    return scored.assign(
+        **{name: pd.Categorical.from_codes(column, description.marks) for name, column in codes.items()},
+        mark_log_likelihood=scored["mark_log_likelihood"].mask(sequences.marks[rows] == UNSEEN),
+        gap=sequences.gaps[rows],
+        sequence=events.table["sequence"].array[sequences.table_rows[rows]],
+    ).set_index(to_axis(sequences.times[rows], description.dated))
+
+
+def _notices(process: Process, events: Events, sequences: Sequences, part: int | None) -> list[str]:
+    description, rows = process.description, sequences.scored(part)
+    notices = list(description.remarks_on(events))
+    if not description.same_data(events) and len(rows) < (total := len(sequences.scored())):
+        notices.append(
+            f"This is not the training file, and the chosen split covers only {len(rows):,} of its {total:,} events. "
+            "To score them all, choose all (--split all)."
+        )
+    if unseen := np.sum(sequences.marks[rows] == UNSEEN):
+        notices.append(f"Events with a mark unseen in training count as errors and have no mark score: {unseen:,}.")
+    held_out = (VALIDATION, TEST) if process.name in BASELINES else (TEST,)
+    if part not in held_out and is_familiar(description, events):
+        notices.append("The model was fitted or chosen on some of these events, so this flatters it.")
+    return notices

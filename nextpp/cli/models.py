@@ -77,12 +77,19 @@ def train(data: tuple[str, ...], out: Path, resume: bool, as_json: bool, **optio
 @reading
 @as_json
 def evaluate(model: str, data: tuple[str, ...], split: str, device: str, as_json: bool, **options: Any) -> None:
-    """Score MODEL on DATA, beside a Poisson process."""
+    """Score MODEL on DATA, and say whether it beats the baselines."""
     loaded, events = load(model, data, device, options)
     evaluation = loaded.evaluate(events, split=split)
-    console.show(
-        evaluation.to_dict(), as_json, lambda: [evaluation.title, "", *console.table_lines(evaluation.table())]
-    )
+    sections = {
+        f"{evaluation.title} Log-likelihoods are in nats per event.": evaluation.table(),
+        f"Gains in nats per event. {evaluation.bootstrap}": evaluation.gain_table(),
+        "Whether the gaps follow each model:": evaluation.rescaling_table(),
+        "Beside the paper's figures:": evaluation.published_table(),
+    }
+    lines = [evaluation.verdict]
+    for heading, table in sections.items():
+        lines += [] if table is None else ["", heading, *console.table_lines(table)]
+    console.show(evaluation.to_dict(), as_json, lambda: lines)
 
 
 def load(

@@ -1,6 +1,8 @@
 """Plotly figures of the library's results, for notebooks and the dashboard alike."""
 
+from nextpp.figures.backtests import backtest
 from nextpp.figures.catalog import timeline
+from nextpp.figures.evaluations import confusion, cumulative_gain, gains, gap_calibration, mark_calibration, rescaling
 from nextpp.figures.forecasts import fan, futures
 from nextpp.figures.heatmaps import attention
 from nextpp.figures.maps import event_map
@@ -11,18 +13,25 @@ from nextpp.figures.training import latents, losses, tau, validation
 
 __all__ = [
     "attention",
+    "backtest",
     "completeness",
+    "confusion",
+    "cumulative_gain",
     "event_map",
     "fan",
     "frequency_magnitude",
     "futures",
+    "gains",
+    "gap_calibration",
     "gaps",
     "intensity",
     "latents",
     "losses",
+    "mark_calibration",
     "mark_counts",
     "next_mark",
     "next_time",
+    "rescaling",
     "tau",
     "timeline",
     "validation",
