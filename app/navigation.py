@@ -26,6 +26,7 @@ PAGES = {
         Page("Attention", "grid_on"),
         Page("Latent", "timeline"),
         Page("Forecast", "query_stats"),
+        Page("Evaluate", "fact_check"),
     )
 }
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from app import navigation, state, text
+from app import navigation, text
 from app.widgets import chart
 from nextpp import figures
 from nextpp.runs.folder import Run
@@ -47,15 +47,8 @@ def _ended(run: Run) -> None:
             )
             navigation.link("Intensity", "See its intensity")
             navigation.link("Forecast", "Sample futures")
+            navigation.link("Evaluate", "Score it against the baselines")
     _curves(run)
-    if run.model_path.exists() and st.toggle(
-        "Score the test events", help="Choose among models by validation; look at the test once."
-    ):
-        with st.spinner("Scoring…"):
-            evaluation = state.model().evaluate(state.events())
-        st.dataframe(evaluation.table(), hide_index=True)
-        st.caption(f"{evaluation.title} Log-likelihoods are in nats per event, and higher is better.")
-        text.notices(evaluation.notices)
 
 
 def _curves(run: Run) -> None:

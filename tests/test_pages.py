@@ -13,7 +13,7 @@ from tests import samples
 from tests.dashboard import wait_until
 from tests.needs import ROOT
 
-CHARTS = {"data": 1, "train": 3, "intensity": 1, "attention": 1, "latent": 2}
+CHARTS = {"data": 1, "train": 3, "intensity": 1, "attention": 1, "latent": 2, "evaluate": 2}
 
 
 def opened(page=None):
@@ -50,8 +50,7 @@ def test_every_page_draws_with_an_uploaded_model(frame, tmp_path):
     nextpp.fit(store(frame).read(), epochs=1).save(tmp_path / "model")
     app = opened("train")
     app.file_uploader[0].upload("model.safetensors", (tmp_path / "model").read_bytes()).run()
-    widget(app.toggle, "Score").set_value(True).run()
-    assert app.dataframe[0].value["Model"].tolist() == ["nextpp", *["etas"] * ("mag" in frame), "hawkes", "poisson"]
+    assert any(link.proto.page == "evaluate" for link in app.get("page_link"))
 
     for page, count in CHARTS.items():
         charts = visit(app, page).get("plotly_chart")
@@ -66,7 +65,7 @@ def test_every_page_draws_with_an_uploaded_model(frame, tmp_path):
     assert not app.get("plotly_chart"), "a result must not stay beside controls that it does not answer"
 
 
-@pytest.mark.parametrize("page", ["intensity", "attention", "latent", "forecast"])
+@pytest.mark.parametrize("page", ["intensity", "attention", "latent", "forecast", "evaluate"])
 def test_without_a_model_a_page_points_to_training(page):
     assert "needs a model" in opened(page).info[0].value
 

@@ -56,6 +56,13 @@ class Evaluation(Scores):
         return self.gains[self.strongest_baseline].total.outcome
 
     @property
+    def wins_outright(self) -> bool:
+        """Whether it beats every baseline, and ETAS on timing alone too."""
+        intervals = [gain.total for gain in self.gains.values()]
+        intervals += [self.gains["etas"].time] if "etas" in self.gains else []
+        return all(each.outcome == "better" for each in intervals)
+
+    @property
     def verdict(self) -> str:
         return verdict(self.model, self.gains)
 

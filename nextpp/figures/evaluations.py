@@ -18,7 +18,7 @@ MODEL_COLOURS = {"nextpp": theme.BLUE, "etas": theme.ORANGE, "hawkes": theme.GRE
 _REFERENCE = {"color": theme.GREY, "width": 1, "dash": "dash"}
 _FAR = 6  # a baseline this many times further off than the strongest would flatten a chart
 _STEPS = 500  # of a cumulative curve, along the events and again along time
-_FEWEST_CASES = 20  # for a point of the reliability diagram
+_FEWEST_CASES = 5  # for a point of the reliability diagram
 _LONGEST_LABEL = 18
 
 

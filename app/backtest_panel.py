@@ -1,0 +1,81 @@
+"""The Evaluate page's backtest: forecasts at past times, beside what followed."""
+
+from collections.abc import Hashable
+from functools import partial
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from app import text
+from app.evaluation_panel import table
+from app.jobs import background
+from app.widgets import chart, remembered
+from nextpp import figures
+from nextpp.events.catalog import Events
+from nextpp.limits import MAX_FUTURES
+
+if TYPE_CHECKING:
+    from nextpp.analysis.forecasts.backtest import Backtest
+    from nextpp.api import Model
+
+
+def draw(request: Hashable, model: "Model", events: Events, split: str) -> None:
+    """`request` names the data, the model and the split."""
+    st.caption(
+        "The scores look one event ahead. A backtest checks whole forecasts: it issues them at "
+        f"{'regular dates and after each mainshock' if events.seismic else 'regular times'}, each from the events "
+        "before it, and counts what followed. It can take a few minutes."
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        dates = st.number_input("Regular forecasts", 1, 500, 80, 10, **remembered("backtest dates"))
+        futures = st.number_input("Futures for each", 20, MAX_FUTURES, 500, 100, **remembered("backtest futures"))
+        seed = st.number_input("Seed", 0, 2**32 - 1, 0, **remembered("backtest seed"))
+        start = st.button("Run the backtest", type="primary", icon=":material/play_arrow:")
+    result = background(
+        "backtest",
+        (request, dates, futures, seed),
+        lambda progress: model.backtest(
+            events, split=split, dates=dates, futures=futures, seed=seed, progress=progress
+        ),
+        start=start,
+        label="Backtesting…",
+    )
+    if result is not None:
+        _show(result)
+
+
+def _show(result: "Backtest") -> None:
+    from nextpp.analysis.forecasts.backtest import KINDS  # loads PyTorch
+
+    st.markdown(f"**{text.literal(result.verdict)}**")
+    text.notices(result.notices)
+    table(result.table())
+    st.caption(
+        "CRPS is a forecast's distance from the observed count, and lower is better; its log form keeps the largest "
+        "counts from deciding alone. A sound model's ranges hold, and its tests pass, about 95% of the time."
+    )
+    for kind, name in KINDS.items():
+        if result.count(kind):
+            st.subheader(name, anchor=False)
+            chart(
+                figures.backtest(result, kind),
+                f"backtest_{kind}",
+                f"{text.literal(result.outline(kind))}. Dots are medians and bars are 95% ranges. A cross should lie "
+                "within the bars beside it, and the shorter they are the better.",
+            )
+    st.download_button(
+        "Download every forecast",
+        partial(csv_bytes, result),
+        "backtest.csv",
+        "text/csv",
+        icon=":material/download:",
+        on_click="ignore",
+    )
+
+
+def csv_bytes(result: "Backtest") -> bytes:
+    """Without empty columns. A sequence's name that a spreadsheet would run as a formula gets an apostrophe."""
+    rows = result.by_forecast.dropna(axis="columns", how="all")
+    names = rows["sequence"].astype(str)
+    guarded = names.mask(names.str.match(r"[-=+@\t\r]") & ~names.str.fullmatch(r"-\d+(?:\.\d+)?"), "'" + names)
+    return rows.assign(sequence=guarded).to_csv(index=False, lineterminator="\n").encode("utf-8-sig")

@@ -1,0 +1,38 @@
+"""Whether the model beats the baselines, and where it is wrong."""
+
+import streamlit as st
+
+from app import backtest_panel, evaluation_panel, state
+from app.widgets import remembered
+
+st.title("Evaluate")
+model = state.model()
+splits = {"Test": "test", "Validation": "validation", "Training": "train", "All": "all"}
+chosen = st.segmented_control(
+    "Events to score",
+    list(splits),
+    default="Test",
+    required=True,
+    help="Choose among models by validation, and look at the test events once.",
+    **remembered("split"),
+)
+request = (state.dataset().id, st.session_state.run, model.record.best.epoch, splits[chosen])
+evaluation = evaluation_panel.evaluated(request, model, state.events(), splits[chosen])
+evaluation_panel.verdict(evaluation)
+
+seismic = state.events().seismic
+scores, times, marks, backtest = st.tabs(
+    ["Scores", "Times", "Magnitudes" if seismic else "Marks", "Backtest"], key="evaluate tab", on_change="rerun"
+)
+if scores.open:
+    with scores:
+        evaluation_panel.scores(evaluation, seismic)
+if times.open:
+    with times:
+        evaluation_panel.times(evaluation)
+if marks.open:
+    with marks:
+        evaluation_panel.marks(evaluation, seismic)
+if backtest.open:
+    with backtest:
+        backtest_panel.draw(request, model, state.events(), splits[chosen])
