@@ -146,7 +146,7 @@ def test_the_verdict_is_about_the_strongest_baseline_and_etas(gains, start, end)
 
 def test_the_two_error_rates_are_told_apart():
     rng = np.random.default_rng(0)
-    quick = rng.random(1_500) < 0.7
+    quick = rng.random(2_500) < 0.7
     gaps = np.where(quick, rng.uniform(0.01, 0.02, len(quick)), rng.uniform(5, 10, len(quick)))
     events = nextpp.read(pd.DataFrame({"time": gaps.cumsum(), "mark": np.where(quick, "A", "B")}))
     scores = nextpp.fit(events, epochs=4).evaluate(events)
