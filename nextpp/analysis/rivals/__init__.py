@@ -1,0 +1,6 @@
+"""Neural rivals from the optional `easy-tpp` package, trained on our events and scored by our definition."""
+
+from nextpp.analysis.rivals.record import RIVALS, RivalEpoch, RivalResult, RivalSettings
+from nextpp.analysis.rivals.training import RivalTrainer, train_rival
+
+__all__ = ["RIVALS", "RivalEpoch", "RivalResult", "RivalSettings", "RivalTrainer", "train_rival"]
