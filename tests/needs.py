@@ -1,5 +1,6 @@
 """Things outside the checkout that some tests need. A missing one skips the test, or fails it under CI."""
 
+import importlib.util
 import os
 import shutil
 import socket
@@ -23,6 +24,11 @@ def shared_data(name):
 
 def chromium():
     return shutil.which("chromium") or shutil.which("chromium-browser") or _missing("needs chromium on PATH")
+
+
+def easy_tpp():
+    if not importlib.util.find_spec("easy_tpp"):
+        _missing("needs easy-tpp: pip install '.[rivals]'")
 
 
 def free_port():
