@@ -39,9 +39,9 @@ def attention_maps(window: Window[Network], elapsed: float | None) -> AttentionM
     weights: list[torch.Tensor] = []
     with torch.no_grad():
         network(history.inputs.take(band.context), band, weights=weights)
-    *selves, cross = weights  # each (rows, H, Q, W)
+    *selves, cross = (each[..., : network.window] for each in weights)  # each (rows, H, Q, W)
     gaps = network.clock.knots.new_full((len(window.rows), 1), elapsed / network.description.mean_gap)
-    cross = between_knots(cross.transpose(1, 2).flatten(2), network.clock, gaps).unflatten(2, cross.shape[1::2])
+    cross = between_knots(cross.transpose(1, 2).flatten(2), network.nodes, gaps).unflatten(2, cross.shape[1::2])
     maps = [_square(band.asked(layer)[:, :, 0]) for layer in selves]
     return AttentionMaps(_square(cross[:, 0]), np.stack(maps), window.frame(), elapsed)
 

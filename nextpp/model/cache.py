@@ -3,7 +3,8 @@
 import torch
 from torch import Tensor
 
-from nextpp.model.attention import Band
+from nextpp.model.attention import Recalled
+from nextpp.model.band import Band
 from nextpp.model.process import History
 
 
@@ -17,7 +18,7 @@ class Cache:
             process.window,
             torch.arange(process.window + longest_block - 1, device=process.device),
         )
-        self._origins: list[Tensor] = []  # for each layer, keys and then values: (origins, slots, D)
+        self._origins: list[Tensor] = []  # for each layer: (origins, slots, 2D)
         if process.layers:
             distinct, inverse = rows.unique(return_inverse=True)
             recorder = _Recorder(history.band(distinct))
@@ -46,15 +47,15 @@ class Cache:
         if self._rings:
             futures = torch.arange(len(positions), device=positions.device)[:, None].expand_as(positions)
             self._places = futures.flatten(), positions.flatten() % len(self._slots)
-            self._seen = self._lags(positions) <= positions.clamp(max=self._window - 1)[..., None]
+            self._behind = self._lags(positions)
+            self._seen = self._behind <= positions.clamp(max=self._window - 1)[..., None]
 
     def asked(self, rows: Tensor) -> Tensor:
         return rows
 
-    def recall(self, layer: int, keys: Tensor, values: Tensor, cross: bool) -> tuple[Tensor, Tensor, Tensor]:
-        all_keys, all_values = self._rings[2 * layer : 2 * layer + 2]
-        all_keys[self._places], all_values[self._places] = keys, values
-        return all_keys, all_values, self._seen
+    def recall(self, layer: int, memories: Tensor, cross: bool) -> Recalled:
+        self._rings[layer][self._places] = memories
+        return Recalled(self._rings[layer], self._behind, self._seen)
 
 
 class _Recorder:
@@ -64,6 +65,6 @@ class _Recorder:
         self.band, self.asked = band, band.asked
         self.recorded: list[Tensor] = []
 
-    def recall(self, layer: int, keys: Tensor, values: Tensor, cross: bool) -> tuple[Tensor, Tensor, Tensor]:
-        self.recorded += [keys, values]
-        return self.band.recall(layer, keys, values, cross)
+    def recall(self, layer: int, memories: Tensor, cross: bool) -> Recalled:
+        self.recorded.append(memories)
+        return self.band.recall(layer, memories, cross)

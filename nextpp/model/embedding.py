@@ -7,6 +7,8 @@ from nextpp.events.sequences import UNSEEN
 from nextpp.model.grid import Grid
 from nextpp.model.inputs import Inputs
 
+_OWN_FEATURES = 3
+
 
 class PositionEncoding(nn.Module):
     """Eq. 3, on the time since the sequence's first event."""
@@ -28,17 +30,19 @@ class MemoryEncoding(nn.Module):
     centre: Tensor
     spread: Tensor
 
-    def __init__(self, width: int, grid: Grid, channels: int) -> None:
+    def __init__(self, width: int, grid: Grid, channels: int, noise: float) -> None:
         super().__init__()
-        self.offset = grid.offset
-        size = 3 + channels * len(grid.memory_scales)
+        self.offset, self.noise = grid.offset, noise
+        size = _OWN_FEATURES + channels * len(grid.memory_scales)
         self.register_buffer("centre", torch.zeros(size))
         self.register_buffer("spread", torch.ones(size))
         self.layers = nn.Sequential(nn.Linear(size, 2 * width), nn.GELU(), nn.Linear(2 * width, width))
 
     def features(self, inputs: Inputs) -> Tensor:
+        """Channels are taken relative to the one before, which separates how many events came from how large."""
         own = torch.stack([torch.log1p(inputs.gaps / self.offset), inputs.magnitudes, inputs.positions == 0], 1)
-        return torch.cat([own.float(), inputs.sums.flatten(1).log().float()], 1)
+        logs = inputs.sums.log()
+        return torch.cat([own.float(), logs[:, 0], logs.diff(dim=1).flatten(1)], 1)
 
     def standardise(self, training: Inputs) -> None:
         spread, centre = torch.std_mean(self.features(training), 0)
@@ -46,13 +50,18 @@ class MemoryEncoding(nn.Module):
         self.spread.copy_(spread.clamp(min=0.5))
 
     def forward(self, inputs: Inputs) -> Tensor:
-        return self.layers((self.features(inputs) - self.centre) / self.spread)
+        features = (self.features(inputs) - self.centre) / self.spread
+        if self.training:  # the exact sums would name each training event, and invite learning it by heart
+            remembered = features[:, _OWN_FEATURES:]
+            remembered += torch.empty_like(remembered).uniform_(-self.noise, self.noise)
+        return self.layers(features)
 
 
 class Embedding(nn.Module):
     def __init__(self, marks: int, width: int, timing: PositionEncoding | MemoryEncoding) -> None:
         super().__init__()
         self.marks = nn.Embedding(marks + 1, width, padding_idx=0)  # a mark unseen in training adds nothing
+        self.marks.weight.data *= 0.3  # so that at first the mark does not drown the time
         self.timing = timing
 
     def forward(self, inputs: Inputs) -> Tensor:

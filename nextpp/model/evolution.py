@@ -1,10 +1,11 @@
 """Neural evolution, Eq. 4–8: each event starts a latent state, which an ODE carries forward to the query time."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 from torchdiffeq import odeint, odeint_adjoint
 
-from nextpp.model.grid import Grid
 from nextpp.model.settings import Settings
 
 _SPAN = 3.0  # of the ODE's time, from the event to the longest training gap
@@ -27,12 +28,13 @@ class VectorField(nn.Module):
 class Evolution(nn.Module):
     times: Tensor
 
-    def __init__(self, settings: Settings, grid: Grid) -> None:
+    def __init__(self, settings: Settings, nodes: tuple[float, ...]) -> None:
         super().__init__()
         self.encoder = nn.Linear(settings.width, 2 * settings.latent)
+        nn.init.constant_(self.encoder.bias[settings.latent :], math.log(settings.first_tau))
         self.field = VectorField(settings.latent, settings.width)
-        self.decoder = nn.Linear(settings.latent, settings.width)  # Eq. 8
-        self.register_buffer("times", torch.tensor(grid.knots) * (_SPAN / grid.knots[-1]), persistent=False)
+        self.decoder = nn.Linear(settings.latent, settings.cross_width)  # Eq. 8
+        self.register_buffer("times", torch.tensor(nodes) * (_SPAN / nodes[-1]), persistent=False)
         # The adjoint retraces the path backwards, which gives true gradients only with an accurate solver.
         self.solve, self.solver = (odeint_adjoint, "rk4") if settings.adjoint else (odeint, settings.solver)
 
@@ -46,5 +48,5 @@ class Evolution(nn.Module):
         return gamma + tau * torch.randn_like(tau) if self.training else gamma
 
     def forward(self, start: Tensor) -> Tensor:
-        """Eq. 7 at every knot, for all events in one solve: (N, d) → (N, K, d)."""
+        """Eq. 7 at every node, for all events in one solve: (N, d) → (N, Q, d)."""
         return self.solve(self.field, start, self.times, method=self.solver).transpose(0, 1)

@@ -2,27 +2,48 @@
 
 import math
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
+from nextpp.events.times import Floats
 from nextpp.model.backbone import Backbone
 from nextpp.model.intensity import Clock
 
+_NEIGHBOURHOOD = 0.17  # as a share of the knots
+_POWER_SCALE = 0.2  # so that v learns more slowly than w, as log rates reach 5 or more
+
 
 class HawkesHead(nn.Module):
-    """λ(Δ, m) = backbone(Δ) · exp(w · C) · softmax_m(log share_m + W_m · C). Untrained, it is the backbone."""
+    """λ(Δ, m) = backbone^(1 + v · C) · exp(w · C + b) · softmax_m(log share_m + W_m · C). 
 
-    def __init__(self, width: int, marks: int, backbone: Backbone) -> None:
+    Untrained, it is the backbone. C is known at a few nodes, but each knot has its own v, w and b, so the rate has
+    finer detail than the ODE's steps.
+    """
+
+    reach: Tensor
+    smoothing: Tensor
+
+    def __init__(self, width: int, marks: int, backbone: Backbone, knots: Floats, nodes: Floats) -> None:
         super().__init__()
         self.backbone = backbone
-        # With no biases, scaling C scales the whole correction.
-        self.rate, self.marks = nn.Linear(width, 1, bias=False), nn.Linear(width, marks, bias=False)
-        for parameter in (self.rate.weight, self.marks.weight):
-            nn.init.zeros_(parameter)
+        self.rate = nn.Parameter(torch.zeros(2, width, len(knots)))  # w and v
+        self.shape = nn.Parameter(torch.zeros(len(knots)))  # b
+        self.marks = nn.Linear(width, marks, bias=False)  # with no bias, scaling C scales the whole correction
+        nn.init.zeros_(self.marks.weight)
+        reach = np.array([np.interp(knots, nodes, row) for row in np.eye(len(nodes))])  # (Q, K)
+        self.register_buffer("reach", torch.tensor(reach[:, None]).float(), persistent=False)
+        # Each knot sees few events, so it takes its w and v partly from its neighbours and partly from all.
+        places = torch.linspace(0, 1, len(knots))
+        near = torch.softmax(-(((places - places[:, None]) / _NEIGHBOURHOOD) ** 2) / 2, 0)
+        self.register_buffer("smoothing", near + 1 / len(knots), persistent=False)
 
-    def correction(self, context: Tensor) -> Tensor:
-        """To the log rate at every knot. The tail knots, which lie past the context's, get none."""
-        return nn.functional.pad(self.rate(context)[..., 0], (0, self.backbone.kernels.shape[1] - context.shape[1]))
+    def correction(self, context: Tensor, backbone: Tensor) -> Tensor:
+        """To the backbone's log rate at every knot. The tail knots, which lie past the last node, get none."""
+        knots = len(self.shape)
+        level, power = context.flatten(1) @ (self.reach * (self.rate @ self.smoothing)[:, None]).flatten(1, 2)
+        correction = torch.addcmul(level + self.shape, power, backbone[:, :knots], value=_POWER_SCALE)
+        return nn.functional.pad(correction, (0, backbone.shape[1] - knots))
 
 
 class SoftplusHead(nn.Module):

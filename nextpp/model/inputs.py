@@ -17,7 +17,7 @@ class Inputs(NamedTuple):
     sums: Tensor  # (N, C, J) the long memory
 
     def take(self, rows: Tensor) -> "Inputs":
-        return Inputs(*(column[rows] for column in self))
+        return Inputs(*(column.index_select(0, rows.to(column.device)) for column in self))
 
     def to(self, device: torch.device) -> "Inputs":
         return Inputs(*(column.to(device) for column in self))

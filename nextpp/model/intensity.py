@@ -4,6 +4,7 @@ The log of the total intensity is *defined* as linear in u = log(1 + Δ / c) bet
 time, and as constant past the last knot. Training, scoring, plotting and sampling all go through this file.
 """
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -55,34 +56,43 @@ def between_knots(values: Tensor, clock: Clock, gaps: Tensor) -> Tensor:
 
 
 class Curves:
-    """The total intensity after each of N events. Methods take and return float64 tensors of shape (N, Q)."""
+    """The total intensity after each of N events. Methods take and return tensors of shape (N, Q).
 
-    def __init__(self, clock: Clock, log_rates: Tensor) -> None:
-        self.clock, self.log_rates = clock, log_rates.double()  # (N, K)
-        self._slopes = nn.functional.pad(self.log_rates.diff() / clock.knots.diff(), (0, 1))
-        self._densities = torch.exp(self.log_rates + clock.knots) * clock.offset  # events per unit of u, at the knots
+    They are float64, unless the curves are `rough`, which is precise enough for gradients.
+    """
+
+    def __init__(self, clock: Clock, log_rates: Tensor, rough: bool = False) -> None:
+        self.clock, self.log_rates = clock, log_rates.float() if rough else log_rates.double()  # (N, K)
+        knots = clock.knots.to(self.log_rates.dtype)
+        self._widths = knots.diff()
+        self._slopes = nn.functional.pad(self.log_rates.diff() / self._widths, (0, 1))
+        self._densities = torch.exp(self.log_rates + (knots + math.log(clock.offset)))  # events per unit of u
 
     @cached_property
     def _areas(self) -> Tensor:
         """The integral up to each knot."""
-        widths = self.clock.knots.diff()
-        segments = self._densities[:, :-1] * widths * _exprel((self._slopes[:, :-1] + 1) * widths)
+        segments = self._densities[:, :-1] * _exprel((self._slopes[:, :-1] + 1) * self._widths)
         # A product rather than cumsum, whose order of additions does not repeat on a GPU.
-        return segments @ segments.new_ones(len(widths), len(widths) + 1).triu(1)
+        return segments @ self._widths[:, None].expand(-1, len(self._widths) + 1).triu(1)
 
     def log_rate(self, gaps: Tensor) -> Tensor:
-        knot, distance = self.clock.locate(gaps)
+        return self._log_rate(*self.clock.locate(gaps))
+
+    def _log_rate(self, knot: Tensor, distance: Tensor) -> Tensor:
         return self.log_rates.gather(1, knot) + self._slopes.gather(1, knot) * distance
 
     def integral(self, gaps: Tensor) -> Tensor:
         """The expected number of events within each gap, the second term of Eq. 12."""
-        knot, distance = self.clock.locate(gaps)
+        return self._integral(*self.clock.locate(gaps))
+
+    def _integral(self, knot: Tensor, distance: Tensor) -> Tensor:
         growth = (self._slopes.gather(1, knot) + 1) * distance
         return self._areas.gather(1, knot) + self._densities.gather(1, knot) * distance * _exprel(growth)
 
     def log_density(self, gaps: Tensor) -> Tensor:
         """Eq. 2, summed over marks."""
-        return self.log_rate(gaps) - self.integral(gaps)
+        place = self.clock.locate(gaps)
+        return self._log_rate(*place) - self._integral(*place)
 
     def invert(self, areas: Tensor) -> Tensor:
         """The gaps whose integrals are `areas`."""
@@ -104,6 +114,5 @@ class Curves:
 
 def _exprel(x: Tensor) -> Tensor:
     """(e^x − 1) / x, with its limit and a finite gradient at 0."""
-    small = x.abs() < 1e-6
-    safe = torch.where(small, 1.0, x)
-    return torch.where(small, 1 + x / 2, torch.expm1(safe) / safe)
+    safe = x.abs().clamp(min=torch.finfo(x.dtype).eps).copysign(x.detach())
+    return torch.expm1(safe) / safe

@@ -19,7 +19,7 @@ class Loss(NamedTuple):
 def training_loss(history: History[Network], rows: Tensor) -> Loss:
     """The loss of the events at `rows`, each predicted from the event before it."""
     network = history.process
-    band = history.band(rows - 1)
+    band = history.band(rows - 1, ahead=True)
     outlook = network(history.inputs.take(band.context), band)
     following = history.inputs.take(rows.to(network.device))
     time, mark = outlook.log_likelihoods(following.gaps, following.marks)
@@ -27,7 +27,7 @@ def training_loss(history: History[Network], rows: Tensor) -> Loss:
 
     kl = ((outlook.gamma**2 + outlook.tau**2 - 1) / 2 - torch.log(outlook.tau)).sum(1).mean()
     # The only place where the next event reaches the latent path: it shapes the weights, never a prediction.
-    next_start = network.evolution.draw(*network.evolution.encode(network.embedding(following)))
+    next_start = network.evolution.draw(*network.evolution.encode(band.following(outlook.sources)))
     continuity = (outlook.state(following.gaps[:, None])[:, 0] - next_start).square().sum(1).mean()
 
     settings = network.settings

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -22,20 +23,22 @@ from nextpp.model.settings import Settings
 
 @dataclass(frozen=True)
 class LatentOutlook(Outlook):
-    """With the latent path behind it. The context is C at the knots."""
+    """With the latent path behind it. The context is C at the nodes."""
 
     gamma: Tensor  # (N, d)
     tau: Tensor  # (N, d)
-    states: Tensor  # (N, K, d) z at the knots
+    states: Tensor  # (N, Q, d) z at the nodes
+    sources: Tensor  # (L, D) what the latent state is encoded from, for every input event
 
     def state(self, gaps: Tensor) -> Tensor:
         """The evolved latent state: (N, Q) → (N, Q, d)."""
-        return between_knots(self.states, self.curves.clock, gaps)
+        return between_knots(self.states, self.nodes, gaps)
 
 
 class Network(Process):
     name = "nextpp"
     exponents: Tensor
+    node_knots: Tensor
 
     def __init__(self, settings: Settings, description: Description, grid: Grid) -> None:
         hawkes = settings.head == "hawkes"
@@ -46,21 +49,29 @@ class Network(Process):
         exponents = (0.0, 1.0, 2.0) if description.law else (0.0,)
         self.register_buffer("exponents", torch.tensor(exponents, dtype=torch.float64), persistent=False)
 
+        count = min(settings.nodes, len(grid.knots)) if hawkes else len(grid.knots)
+        node_knots = np.linspace(0, len(grid.knots) - 1, count).round().astype(np.int64)
+        self.register_buffer("node_knots", torch.tensor(node_knots), persistent=False)
+        nodes = np.array(grid.knots)[node_knots]
+        self.nodes = Clock(grid.offset, tuple(nodes.tolist()))
+
         remembers = settings.embedding == "memory"
-        timing = MemoryEncoding(width, grid, len(exponents)) if remembers else PositionEncoding(width)
+        timing = MemoryEncoding(width, grid, len(exponents), settings.noise) if remembers else PositionEncoding(width)
         self.embedding = Embedding(marks, width, timing)
-        self.evolution = Evolution(settings, grid)
+        self.evolution = Evolution(settings, tuple(nodes.tolist()))
         self.self_attention = nn.ModuleList(
-            Attention(layer, width, width, settings.heads, settings.dropout, cross=False) for layer in range(layers)
+            Attention(layer, width, width, settings.heads, settings.recency, settings.dropout, cross=False)
+            for layer in range(layers)
         )
-        # The decoder is linear, so the query of O = decoder(z) is one linear map of z.
-        self.cross_attention = Attention(layers, settings.latent, width, settings.heads, settings.dropout, cross=True)
-        # No training gap was longer than the grid's, so the data cannot support a rate far below its inverse.
-        self.head = (
-            HawkesHead(width, marks, Backbone(clock, grid.memory_scales, exponents, 0.1 / grid.longest_gap))
-            if hawkes
-            else SoftplusHead(width, marks, clock)
-        )
+        fused, heads = settings.cross_width, settings.cross_heads
+        self.cross_attention = Attention(layers, width, fused, heads, settings.recency, settings.dropout, cross=True)
+        self.head: HawkesHead | SoftplusHead
+        if hawkes:
+            # No training gap was longer than the grid's, so the data cannot support a rate far below its inverse.
+            backbone = Backbone(clock, grid.memory_scales, exponents, 0.1 / grid.longest_gap)
+            self.head = HawkesHead(fused, marks, backbone, np.array(grid.knots), nodes)
+        else:
+            self.head = SoftplusHead(fused, marks, clock)
 
     @property
     def excitation(self) -> Backbone | None:
@@ -73,24 +84,27 @@ class Network(Process):
         self, inputs: Inputs, past: Past, tuning: Tuning | None = None, weights: list[Tensor] | None = None
     ) -> LatentOutlook:
         """`weights`, if given, collects each self-attention layer's weights, then cross-attention's."""
-        events = self.embedding(inputs)  # (L, D)
-        gamma, tau = self.evolution.encode(past.asked(events))
-        states = self.evolution(self.evolution.draw(gamma, tau))  # (N, K, d)
+        events = embedded = self.embedding(inputs)  # (L, D)
         for attention in self.self_attention:
-            events = attention(events[:, None], events[:, None], events, past, weights)[:, 0]  # Eq. 9
-        context = self.cross_attention(self.evolution.decoder(states), states, events, past, weights)  # Eq. 8 and 10
+            events = attention(events[:, None], events, past, weights)[:, 0]  # Eq. 9
+        sources = events if self.settings.latent_from == "attention" else embedded
+        gamma, tau = self.evolution.encode(past.asked(sources))
+        states = self.evolution(self.evolution.draw(gamma, tau))  # (N, Q, d)
+        context = self.cross_attention(self.evolution.decoder(states), events, past, weights)  # Eq. 8 and 10
 
         if isinstance(self.head, SoftplusHead):
             log_rates = self.head.log_rates(context)
         else:
-            backbone = self.head.backbone
-            refit = tuning if self.description.law else None
-            log_rates = backbone.log_rates(past.asked(inputs.sums), refit)
-            if refit:
-                trust = refit.trust[:, None] * backbone.support(log_rates[:, : context.shape[1]])
-                context = context * trust[..., None]
-            log_rates = log_rates + self.head.correction(context)
-        return LatentOutlook(self.curves(log_rates, tuning), context, self._mark_logits, gamma, tau, states)
+            backbone, sums = self.head.backbone, past.asked(inputs.sums)
+            log_rates = backbone.log_rates(sums)
+            correction = self.head.correction(context, log_rates)
+            if tuning and self.description.law:
+                log_rates = backbone.log_rates(sums, tuning)
+                trust = tuning.trust[:, None] * backbone.support(log_rates)
+                correction, context = correction * trust, context * trust[:, self.node_knots, None]
+            log_rates = log_rates + correction
+        curves = self.curves(log_rates, tuning)
+        return LatentOutlook(curves, self.nodes, context, self._mark_logits, gamma, tau, states, sources)
 
     def _mark_logits(self, context: Tensor, knots: Tensor) -> Tensor:
         if isinstance(self.head, SoftplusHead):

@@ -12,8 +12,9 @@ from nextpp.events.description import Description
 from nextpp.events.sequences import Sequences
 from nextpp.events.times import Ints
 from nextpp.model import memory
-from nextpp.model.attention import Band, Past
+from nextpp.model.attention import Past
 from nextpp.model.backbone import Backbone, Tuning
+from nextpp.model.band import Band
 from nextpp.model.inputs import Inputs
 from nextpp.model.intensity import Clock, Curves, at_knots
 
@@ -23,17 +24,19 @@ class Outlook:
     """What a process expects after each of N events, for as long as nothing else happens."""
 
     curves: Curves
-    context: Tensor  # (N, K, D) what the marks' shares depend on, at the knots
-    mark_logits: Callable[[Tensor, Tensor], Tensor]  # from the context at some knots, and those knots
+    nodes: Clock  # between which the marks' logits are interpolated
+    context: Tensor  # (N, Q, D) what those depend on, at the nodes
+    mark_logits: Callable[[Tensor, Tensor], Tensor]  # from the context at some nodes, and those nodes
 
     def take(self, rows: Tensor) -> "Outlook":
-        return Outlook(Curves(self.curves.clock, self.curves.log_rates[rows]), self.context[rows], self.mark_logits)
+        curves = Curves(self.curves.clock, self.curves.log_rates[rows])
+        return Outlook(curves, self.nodes, self.context[rows], self.mark_logits)
 
     def mark_log_shares(self, gaps: Tensor) -> Tensor:
-        """Each mark's share of the intensity, from logits interpolated between knots: (N, Q) → (N, Q, M)."""
-        left, weight = self.curves.clock.bracket(gaps, self.context.shape[1])
-        knots = torch.cat([left, left + 1], 1)
-        low, high = self.mark_logits(at_knots(self.context, knots), knots).chunk(2, 1)
+        """Each mark's share of the intensity: (N, Q) → (N, Q, M)."""
+        left, weight = self.nodes.bracket(gaps, self.context.shape[1])
+        nodes = torch.cat([left, left + 1], 1)
+        low, high = self.mark_logits(at_knots(self.context, nodes), nodes).chunk(2, 1)
         return torch.lerp(low, high, weight[..., None].float()).log_softmax(-1)
 
     def log_likelihoods(self, gaps: Tensor, marks: Tensor) -> tuple[Tensor, Tensor]:
@@ -53,6 +56,7 @@ class Process(nn.Module):
     def __init__(self, description: Description, clock: Clock, scales: tuple[float, ...], evidence: int) -> None:
         """`evidence` counts the events that it was fitted on."""
         super().__init__()
+        self.training = False
         self.description, self.clock, self.evidence = description, clock, evidence
         self.register_buffer("scales", torch.tensor(scales, dtype=torch.float64), persistent=False)
         shares = description.law.shares if description.law else description.observed_shares
@@ -80,12 +84,12 @@ class Process(nn.Module):
         raise NotImplementedError
 
     def curves(self, log_rates: Tensor, tuning: Tuning | None) -> Curves:
-        return Curves(self.clock, log_rates + tuning.level[:, None] if tuning else log_rates)
+        return Curves(self.clock, log_rates + tuning.level[:, None] if tuning else log_rates, self.training)
 
     def with_fixed_shares(self, log_rates: Tensor, tuning: Tuning | None) -> Outlook:
         """The outlook of a process whose marks do not depend on the history."""
         context = self.log_shares.expand(len(log_rates), 2, -1)
-        return Outlook(self.curves(log_rates, tuning), context, lambda logits, knots: logits)
+        return Outlook(self.curves(log_rates, tuning), self.clock, context, lambda logits, nodes: logits)
 
     def moved_to(self, description: Description) -> Self:
         """The same process for a catalog with another magnitude law, of as many classes."""
@@ -106,14 +110,15 @@ class History(Generic[P]):
         self.process, self.sequences = process, sequences
         unit = process.description.mean_gap
         marks, magnitudes = torch.tensor(sequences.marks, dtype=torch.int64), torch.tensor(sequences.magnitudes)
-        gaps, self._positions = torch.tensor(sequences.gaps / unit), torch.tensor(sequences.positions)
+        gaps, positions = torch.tensor(sequences.gaps / unit), torch.tensor(sequences.positions)
         weights = process.event_weights(marks.to(process.device), magnitudes.to(process.device)).cpu()
-        sums = memory.accumulate(gaps, self._positions == 0, weights, process.scales)
-        inputs = Inputs(marks, magnitudes, gaps, torch.tensor(sequences.ages / unit), self._positions, sums)
+        sums = memory.accumulate(gaps, positions == 0, weights, process.scales)
+        inputs = Inputs(marks, magnitudes, gaps, torch.tensor(sequences.ages / unit), positions, sums)
         self.inputs = inputs.to(process.device)
 
-    def band(self, rows: Tensor) -> Band:
-        return Band(rows, self._positions, self.process.window, self.process.layers, self.process.device)
+    def band(self, rows: Tensor, ahead: bool = False) -> Band:
+        process = self.process
+        return Band(rows.numpy(), self.sequences.positions, process.window, process.layers, process.device, ahead)
 
     def outlook(self, rows: Tensor) -> Outlook:
         """After each of the given events, whose rows increase strictly."""

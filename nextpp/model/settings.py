@@ -12,19 +12,28 @@ class Settings:
     preset: str = "default"
     embedding: Literal["memory", "position"] = "memory"  # "position" is Eq. 3
     head: Literal["hawkes", "softplus"] = "hawkes"  # "softplus" is Eq. 11
+    latent_from: Literal["attention", "embedding"] = "attention"  # "embedding" is Eq. 4
     width: int = 32
-    latent: int = 8
+    latent: int = 16
     heads: int = 2
     layers: int = 1
-    window: int = 24  # events that attention sees, the current one included
-    knots: int = 16
+    cross_width: int = 16
+    cross_heads: int = 1
+    window: int = 17  # events that attention sees, the current one included
+    recency: float = 0.2  # how much attention favours the latest of them
+    knots: int = 20  # of the intensity
+    nodes: int = 4  # of the ODE and cross-attention; the softplus head has one at every knot
+    first_tau: float = 0.05
     dropout: float = 0.0
+    noise: float = 0.35  # the most that is added to the standardised memory, in training
     solver: Literal["euler", "midpoint", "rk4"] = "euler"
     adjoint: bool = False
-    kl_weight: float = 0.003
-    continuity_weight: float = 0.003
-    learning_rate: float = 7e-3
+    kl_weight: float = 1e-4
+    continuity_weight: float = 1e-4
+    optimizer: Literal["muon", "adam"] = "muon"
+    learning_rate: float = 0.02
     one_cycle: bool = True
+    averaging: float = 0.2  # the share of the steps so far that the kept weights average over
     weight_decay: float = 0.01
     batch_events: int | None = None  # None: from the size of the data
     epochs: int | None = None  # likewise
@@ -36,8 +45,9 @@ class Settings:
             value = getattr(self, name)
             if value is not None and not low <= value <= high:
                 raise NextppError(f"The setting {name} must be from {low:,} to {high:,}, not {value}.")
-        if self.width % self.heads:
-            raise NextppError(f"The width ({self.width}) must be a multiple of the number of heads ({self.heads}).")
+        for width, heads in ((self.width, self.heads), (self.cross_width, self.cross_heads)):
+            if width % heads:
+                raise NextppError(f"The width ({width}) must be a multiple of the number of heads ({heads}).")
 
 
 _RANGES: dict[str, tuple[float, float]] = {
@@ -45,8 +55,15 @@ _RANGES: dict[str, tuple[float, float]] = {
     "latent": (1, 256),
     "heads": (1, 32),
     "layers": (1, 12),
+    "cross_width": (2, 1024),
+    "cross_heads": (1, 32),
     "window": (1, 256),
+    "recency": (0, 10),
     "knots": (2, 128),
+    "nodes": (2, 128),
+    "first_tau": (1e-4, 10),
+    "noise": (0, 10),
+    "averaging": (0, 0.5),
     "dropout": (0, 0.9),
     "kl_weight": (0, 1_000),
     "continuity_weight": (0, 1_000),
@@ -64,14 +81,23 @@ PRESETS = {
         preset="paper",
         embedding="position",
         head="softplus",
+        latent_from="embedding",
         width=128,
         latent=32,
         layers=2,
+        cross_width=128,
+        cross_heads=2,
+        window=24,
+        recency=0.0,
+        knots=16,
+        first_tau=1.0,
         dropout=0.1,
         solver="rk4",
         kl_weight=1.0,
         continuity_weight=1.0,
+        optimizer="adam",
         learning_rate=1e-3,
+        averaging=0.0,
         one_cycle=False,
         weight_decay=0.0,
         epochs=150,

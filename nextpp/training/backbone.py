@@ -10,7 +10,7 @@ from nextpp.model.backbone import Backbone, omori_offspring
 from nextpp.model.intensity import Curves
 from nextpp.model.process import History
 
-_MOST_EVENTS = 30_000
+_MOST_EVENTS = 8_000
 # Prior standard deviations of the log weights. They only matter when events are few.
 _FREE_SPREAD = 3.0
 _CHANNEL_SPREAD, _OMORI_SPREAD = 1.0, 0.7
@@ -27,7 +27,7 @@ def fit_backbone(history: History, rows: Tensor) -> None:
     if description.law:
         _start_at_omori(backbone, description.day / description.mean_gap)
     start, background = backbone.log_offspring.detach().clone(), backbone.log_background.item()
-    optimizer = torch.optim.LBFGS(backbone.parameters(), max_iter=30, line_search_fn="strong_wolfe")
+    optimizer = torch.optim.LBFGS(backbone.parameters(), max_iter=20, line_search_fn="strong_wolfe")
 
     def objective() -> Tensor:
         optimizer.zero_grad()
@@ -37,7 +37,7 @@ def fit_backbone(history: History, rows: Tensor) -> None:
             [levels / _CHANNEL_SPREAD, (moved - levels) / _OMORI_SPREAD] if description.law else [moved / _FREE_SPREAD]
         )
         prior = sum(part.square().sum() for part in (*parts, (backbone.log_background - background) / _FREE_SPREAD)) / 2
-        curves = Curves(process.clock, backbone.log_rates(sums))
+        curves = Curves(process.clock, backbone.log_rates(sums), rough=True)
         loss = (prior - curves.log_density(gaps).sum()) / len(rows)
         loss.backward()
         return loss

@@ -12,7 +12,12 @@ from nextpp.training.trained import Weights
 
 
 def checkpoint_bytes(trainer: Trainer) -> bytes:
-    groups = {"latest": trainer.network.state_dict(), "best": trainer.best, **trainer.optimizer.state_dict()["state"]}
+    groups = {
+        "latest": trainer.network.state_dict(),
+        "average": trainer.average.state_dict(),
+        "best": trainer.best,
+        "optimizer": trainer.optimizer.state(),
+    }
     tensors = {f"{group}/{name}": value.cpu() for group, values in groups.items() for name, value in values.items()}
     return safetensors.torch.save(tensors, {"record": to_json(trainer.record).decode()})
 
@@ -23,7 +28,7 @@ def restore(trainer: Trainer, path: Path) -> None:
     for key, value in tensors.items():
         group, name = key.split("/")
         groups.setdefault(group, {})[name] = value
-    trainer.record, trainer.best = from_json(Record, metadata["record"]), groups.pop("best")
-    trainer.network.load_state_dict(groups.pop("latest"))
-    moments = {int(index): state for index, state in groups.items()}
-    trainer.optimizer.load_state_dict(trainer.optimizer.state_dict() | {"state": moments})
+    trainer.record, trainer.best = from_json(Record, metadata["record"]), groups["best"]
+    trainer.network.load_state_dict(groups["latest"])
+    trainer.average.load_state_dict(groups["average"])
+    trainer.optimizer.restore(groups["optimizer"])

@@ -1,5 +1,6 @@
 """The training loop."""
 
+import copy
 import math
 import time
 from collections.abc import Callable, Iterator
@@ -14,14 +15,16 @@ from nextpp.events.sequences import Sequences
 from nextpp.events.splits import TRAIN, VALIDATION
 from nextpp.model.devices import seeded
 from nextpp.model.loss import training_loss
-from nextpp.model.network import untrained
+from nextpp.model.network import LatentOutlook, untrained
 from nextpp.model.process import History
 from nextpp.model.settings import Settings
 from nextpp.training.backbone import fit_backbone
+from nextpp.training.optimizer import Optimizer
 from nextpp.training.record import Ending, Epoch, Progress, Record
 from nextpp.training.schedule import Schedule
 from nextpp.training.trained import Trained, Weights
 
+_FIRST_BATCHES = 8  # that measure the untrained loss
 _DIVERGED_NATS = 50.0  # a training loss this far above the untrained network's is no passing wobble
 
 
@@ -36,7 +39,10 @@ class Trainer:
         self.history = History(self.network, sequences)
         self.rows = torch.tensor(sequences.scored(TRAIN))
         self.schedule = Schedule(settings, len(self.rows))
-        self.optimizer = torch.optim.AdamW(self.network.parameters(), weight_decay=settings.weight_decay, fused=True)
+        self.optimizer = Optimizer(self.network)
+        self.average = copy.deepcopy(self.network).eval().requires_grad_(False)  # what is validated and kept
+        self._judged = copy.copy(self.history)
+        self._judged.process = self.average
         self.record = Record()
         self.best: Weights = {}
         self.snapshots: dict[int, Weights] = {}
@@ -78,7 +84,7 @@ class Trainer:
         seconds = time.monotonic() - began + (self.record.epochs[-1].seconds if number else 0)
         epoch = Epoch(number, total + unit, likelihood + unit, kl, continuity, score - unit, tau, seconds)
 
-        weights = {name: value.detach().cpu().clone() for name, value in self.network.state_dict().items()}
+        weights = {name: value.detach().cpu().clone() for name, value in self.average.state_dict().items()}
         finite = math.isfinite(total + score + sum(tau)) and all(value.isfinite().all() for value in weights.values())
         if not (finite or number):
             raise NextppError("These events cannot be scored at all. Check the file for wrong times or magnitudes.")
@@ -93,25 +99,24 @@ class Trainer:
 
     def _start(self) -> Tensor:
         fit_backbone(self.history, self.rows)
+        self.average.load_state_dict(self.network.state_dict())
         with torch.no_grad():
-            batches = self.rows.tensor_split(self.schedule.steps)
+            batches = self.schedule.batches(self.rows)[:_FIRST_BATCHES]
             return torch.stack([torch.stack(training_loss(self.history, batch)) for batch in batches]).mean(0)
 
     def _descend(
         self, number: int, progress: Callable[[Progress], None] | None, stop: Callable[[], bool]
     ) -> Tensor | None:
         schedule, began, losses = self.schedule, time.monotonic(), []
-        all_steps = schedule.epochs * schedule.steps
+        all_steps, averages = schedule.epochs * schedule.steps, list(self.average.parameters())
         for step, batch in enumerate(schedule.batches(self.rows), 1):
             if stop():
                 return None
             done = (number - 1) * schedule.steps + step
-            self.optimizer.param_groups[0]["lr"] = schedule.learning_rate((done - 0.5) / all_steps)
             loss = training_loss(self.history, batch)
-            self.optimizer.zero_grad()
-            loss.total.backward()
-            torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, foreach=True)
-            self.optimizer.step()
+            self.optimizer.step(loss.total, schedule.learning_rate((done - 0.5) / all_steps))
+            with torch.no_grad():
+                torch._foreach_lerp_(averages, self.optimizer.weights, schedule.newest_share(done))
             losses.append(torch.stack(loss).detach())
             if progress:
                 earlier = self.record.epochs[-1].seconds - self.record.epochs[0].seconds
@@ -122,15 +127,14 @@ class Trainer:
     @torch.no_grad()
     def _validate(self) -> tuple[float, tuple[float, ...]]:
         """The mean log-likelihood, and each latent dimension's mean τ."""
-        self.network.eval()
-        times, marks = [], []
-        before = self.history.sequences.scored(VALIDATION) - 1
-        for rows, outlook in self.history.outlooks(before):
+        times, marks, taus = [], [], []
+        for rows, outlook in self._judged.outlooks(self.history.sequences.scored(VALIDATION) - 1):
+            assert isinstance(outlook, LatentOutlook)
             following = self.history.inputs.take(torch.tensor(rows + 1))
             time_terms, mark_terms = outlook.log_likelihoods(following.gaps, following.marks)
             times.append(time_terms)
             marks.append(mark_terms[following.marks >= 0])
+            taus.append(outlook.tau)
         known = torch.cat(marks)
         score = torch.cat(times).mean() + known.sum() / max(len(known), 1)
-        _, tau = self.network.evolution.encode(self.network.embedding(self.history.inputs.take(torch.tensor(before))))
-        return float(score), tuple(tau.mean(0).tolist())
+        return float(score), tuple(torch.cat(taus).mean(0).tolist())

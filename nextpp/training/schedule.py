@@ -8,8 +8,9 @@ from torch import Tensor
 
 from nextpp.model.settings import Settings
 
-_EVENTS_SEEN = 700_000  # the default budget of a whole training
-_WARM_UP = 0.15
+_EVENTS_SEEN = 400_000  # the default budget of a whole training
+_WARM_UP = 0.03
+_RUN = 32  # neighbours that stay together in a batch
 
 
 @dataclass(frozen=True)
@@ -36,15 +37,18 @@ class Schedule:
         return math.ceil(self.events / self.batch_events)
 
     def learning_rate(self, done: float) -> float:
-        """At the given share of the whole training: a linear rise, then a cosine fall."""
+        """At the given share of the whole training: a short rise, then a linear fall."""
         if not self.settings.one_cycle:
             return self.settings.learning_rate
-        fall = (1 + math.cos(math.pi * (done - _WARM_UP) / (1 - _WARM_UP))) / 2
-        return self.settings.learning_rate * (0.04 + 0.96 * done / _WARM_UP if done < _WARM_UP else fall)
+        return self.settings.learning_rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
+
+    def newest_share(self, steps: int) -> float:
+        """Of the latest weights in the average, after that many steps."""
+        return 1 / max(self.settings.averaging * steps, 1)
 
     def batches(self, rows: Tensor) -> list[Tensor]:
         """Every row once, shuffled in runs of neighbours, which share the earlier events that attention needs."""
-        length = min(max(self.batch_events // 8, 1), 64)
+        length = min(max(self.batch_events // 8, 1), _RUN)
         runs = (torch.arange(len(rows)) + torch.randint(length, ())) // length
         order = torch.randperm(int(runs[-1]) + 1)[runs].argsort(stable=True)
         return [batch.sort().values for batch in rows[order].tensor_split(self.steps)]

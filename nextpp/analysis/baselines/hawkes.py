@@ -51,7 +51,7 @@ class Hawkes(Process):
         sums = past.asked(inputs.sums)[:, :, 0]
         totals = self.weights[0].sum() + (sums @ self.weights[1:].sum(1))[:, None] * self.kernel
         context = sums[:, None].expand(-1, len(self.kernel), -1)
-        return Outlook(self.curves(totals.log(), tuning), context, self._mark_logits)
+        return Outlook(self.curves(totals.log(), tuning), self.clock, context, self._mark_logits)
 
     def _mark_logits(self, sums: Tensor, knots: Tensor) -> Tensor:
         return torch.log(self.weights[0] + sums @ self.weights[1:] * self.kernel[knots][..., None])
