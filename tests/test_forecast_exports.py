@@ -284,3 +284,20 @@ def test_window_lengths_are_read_as_they_are_typed():
     for text, unit in (("3 m", "days"), ("3 ms", "days"), ("soon", "days"), ("1 week", "time units")):
         with pytest.raises(NextppError, match="Cannot read the window"):
             wording.parse_lengths(text, unit)
+
+
+def test_few_futures_give_no_chance_that_their_own_range_contradicts(quakes):
+    poisson = nextpp.baseline("poisson", quakes)
+    for seed in range(12):
+        result = poisson.forecast(quakes, days=[1, 2, 3, 5, 8, 13, 21], futures=8, seed=seed, adapt=False)
+        for count in (count for window in result.windows for count in window.bins.values()):
+            assert count.probability >= 0.975 if count.low else count.probability <= 0.975
+            assert count.probability >= 0.5 if count.median else count.probability <= 0.5
+    assert result.table()["Poisson chance"].iloc[-7] == ">87%", "eight futures cannot tell 99% from 90%"
+
+
+def test_both_models_capped_futures_share_one_notice(quake_model, quakes):
+    result = quake_model.forecast(quakes, days=60, futures=5, max_events=2, adapt=False)
+    [notice] = result.notices
+    assert notice.startswith("5 of 5 NEXTPP futures and 5 of 5 ETAS futures stopped at the cap of 2 events.")
+    assert result.baseline.notices[0].startswith("5 of 5 ETAS futures stopped")

@@ -2,14 +2,16 @@
 
 import textwrap
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import click
 
+import nextpp
 from nextpp.cli import console
 from nextpp.cli.models import load
-from nextpp.cli.options import Command, as_json, data, device, reading, split, take_reading
+from nextpp.cli.options import Command, as_json, data, device, overwrite, reading, split, take_reading
+from nextpp.errors import NextppError
 
 
 def _sampling(futures: int) -> Callable[[Command], Command]:
@@ -30,29 +32,60 @@ def _sampling(futures: int) -> Callable[[Command], Command]:
 @click.argument("model")
 @data
 @click.option("--at", metavar="T", help="The issue time. Default: just after the file's last row.")
-@click.option("--days", metavar="1,7,30", help="The windows, in days, or in the file's unit if that is not known.")
+@click.option(
+    "--days",
+    metavar="1,7,30",
+    help="The windows: days, or lengths such as 12h,2w. In the file's unit if that is unknown.",
+)
 @click.option("--next-events", type=int, metavar="N", help="Forecast this many events, in place of windows.")
 @click.option("--sequence", metavar="NAME", help="The one to continue. Default: the last.")
 @click.option("--method", type=click.Choice(["inversion", "thinning"]), default="inversion", show_default=True)
 @click.option("--compare/--no-compare", default=True, help="Show ETAS, or Hawkes for a log, beside it. Default: show.")
+@click.option(
+    "--out",
+    multiple=True,
+    metavar="FILE",
+    help="Write it as .html, .csv, .json or .csep.csv. May be given several times.",
+)
+@overwrite
 @_sampling(1_000)
 @device
 @reading
 @as_json
-def forecast(model: str, data: tuple[str, ...], days: str | None, device: str, as_json: bool, **options: Any) -> None:
+def forecast(
+    model: str,
+    data: tuple[str, ...],
+    days: str | None,
+    out: tuple[str, ...],
+    overwrite: bool,
+    device: str,
+    as_json: bool,
+    **options: Any,
+) -> None:
     """Forecast what follows DATA."""
-    from nextpp.events.options import parse_days
+    from nextpp.analysis.forecasts.wording import parse_windows
+    from nextpp.exports import check_forecast_targets
+    from nextpp.exports.csep import placement
 
-    windows = None if days is None else parse_days(days)
+    check = partial(check_forecast_targets, out, overwrite=overwrite, next_events=options["next_events"])
+    check()  # before the seconds that a model and its data take to load
     loaded, events = load(model, data, device, take_reading(options), options["at"])
+    targets = check(description=loaded.description)
+    windows = None if days is None else parse_windows(days, events.time_unit)
     with console.percentage("Sampling futures") as progress:
         result = loaded.forecast(events, days=windows, progress=progress, **options)
     title = result.title + (f", in sequence {result.setting.sequence!r}" if len(events.sequences) > 1 else "")
-    console.show(
-        result.to_dict(),
-        as_json,
-        lambda: [title, "", *textwrap.wrap(result.summary, 110), "", *console.table_lines(result.table())],
-    )
+    try:
+        for path, format in targets.items():
+            nextpp.export(result, path, overwrite=overwrite)
+            click.echo(console.printable(f"Wrote {path}"), err=True)
+            console.notify([placement(result).notice] if format == "csep" else [])
+    finally:  # a file that cannot be written does not cost the forecast
+        console.show(
+            result.to_dict(),
+            as_json,
+            lambda: [title, "", *textwrap.wrap(result.summary, 110), "", *console.table_lines(result.table())],
+        )
 
 
 @click.command()
@@ -60,18 +93,27 @@ def forecast(model: str, data: tuple[str, ...], days: str | None, device: str, a
 @data
 @split
 @click.option("--dates", type=click.IntRange(0), default=80, show_default=True, help="The most regular forecasts.")
-@click.option("--days", type=float, help="The window of a regular forecast. Default: 7, or less in a short period.")
+@click.option(
+    "--days",
+    metavar="7",
+    help="The window of a regular forecast, such as 3 or 12h. Default: 7, or less in a short period.",
+)
 @click.option("--mainshock-magnitude", type=float, metavar="M", help="Default: about 3 above completeness.")
 @click.option("--min-magnitude", type=float, metavar="M", help="Of the events to count. Default: completeness.")
 @_sampling(500)
 @device
 @reading
 @as_json
-def backtest(model: str, data: tuple[str, ...], device: str, as_json: bool, **options: Any) -> None:
+def backtest(model: str, data: tuple[str, ...], days: str | None, device: str, as_json: bool, **options: Any) -> None:
     """Forecast after each large event and at regular dates, and score the forecasts beside a baseline's."""
+    from nextpp.analysis.forecasts.wording import parse_windows
+
     loaded, events = load(model, data, device, take_reading(options))
+    windows = [] if days is None else parse_windows(days, events.time_unit)
+    if len(windows) > 1:
+        raise NextppError("A backtest has one window. Give --days one length, such as 7.")
     with console.percentage("Backtesting") as progress:
-        result = loaded.backtest(events, progress=progress, **options)
+        result = loaded.backtest(events, days=windows[0] if windows else None, progress=progress, **options)
     outlines = [result.outline(kind) for kind in result.windows if result.count(kind)]
     console.show(
         result.to_dict(),

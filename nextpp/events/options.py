@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from nextpp.errors import NextppError, listing
-from nextpp.events.places import Circle, Region, parse_numbers
+from nextpp.events.places import Circle, Region
 from nextpp.events.times import UNITS_A_DAY
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
@@ -17,13 +17,6 @@ _SHORT_UNITS = {"ms": "milliseconds", "s": "seconds", "min": "minutes", "h": "ho
 NO_COLUMN = "none"
 CHOSEN_ROLES = ("time", "date", "magnitude", "mark", "sequence", "latitude", "longitude", "depth", "type")  # by a user
 FILTERS = ("start", "end", "region", "circle", "min_depth", "max_depth", "mc", "max_magnitude")
-
-
-def parse_days(text: str) -> list[float]:
-    try:
-        return parse_numbers(text)
-    except ValueError:
-        raise NextppError(f"Cannot read the forecast windows {text!r}. Give numbers, such as 1,7,30.") from None
 
 
 def _finite(value: float) -> float:

@@ -2,9 +2,9 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from nextpp.errors import NextppError
 from nextpp.events.catalog import Events
@@ -20,7 +20,15 @@ from nextpp.storage import write_atomically
 if TYPE_CHECKING:
     from nextpp.analysis.forecasts.outcome import Forecast
 
-__all__ = ["FORMATS", "check_forecast_target", "export", "forecast_bytes", "forecast_formats", "refusal"]
+__all__ = [
+    "FORMATS",
+    "check_forecast_target",
+    "check_forecast_targets",
+    "export",
+    "forecast_bytes",
+    "forecast_formats",
+    "refusal",
+]
 
 
 class Format(NamedTuple):
@@ -94,6 +102,13 @@ def check_forecast_target(
         raise NextppError(reason)
     check_free(path, overwrite)
     return chosen
+
+
+def check_forecast_targets(paths: Iterable[str | os.PathLike[str]], **options: Any) -> dict[Path, str]:
+    """Each file once, with its format. CSEP files come last, because only they can be refused after sampling."""
+    distinct = {Path(path).expanduser().resolve(): Path(path) for path in paths}.values()
+    formats = {path: check_forecast_target(path, **options) for path in distinct}
+    return dict(sorted(formats.items(), key=lambda target: target[1] == "csep"))
 
 
 def _format_of(path: Path) -> str:

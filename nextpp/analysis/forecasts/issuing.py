@@ -12,7 +12,8 @@ from nextpp.analysis.forecasts.request import Request
 from nextpp.analysis.forecasts.setting import MAGNITUDES, Setting, find_setting, record_provenance
 from nextpp.analysis.forecasts.simulation import Drawn, Issue, Progress, Simulation, part_of
 from nextpp.analysis.forecasts.tally import Kinds, Tally
-from nextpp.analysis.names import BASELINES, title
+from nextpp.analysis.forecasts.wording import cap_notices
+from nextpp.analysis.names import BASELINES
 from nextpp.events.catalog import Events
 from nextpp.events.description import Description
 from nextpp.events.sequences import UNSEEN, Sequences
@@ -74,9 +75,9 @@ def forecast(process: Process, events: Events, request: Request, compare: bool, 
         notices.append(f"The issue time falls within a tick, so it is moved to {format_time(issue, events.dated)}.")
     if not (classical and request.sampling.adapt) and _was_fitted_on(trained, chosen, cut_off):
         notices.append("The model was fitted on events after this issue time, so this is not a test of its skill.")
-    return replace(
-        result, baseline=baseline, notices=(*notices, *result.notices, *(baseline.notices if baseline else ()))
-    )
+    capped = {each.model: each.capped_futures for each in (result, baseline) if each}
+    notices += cap_notices(capped, request.sampling.futures, request.sampling.max_events)
+    return replace(result, baseline=baseline, notices=tuple(notices))
 
 
 def _issue(process: Process, familiar: bool, situation: _Situation, progress: Progress) -> Forecast:
@@ -103,10 +104,6 @@ def _issue(process: Process, familiar: bool, situation: _Situation, progress: Pr
 
     events = tally.events(description)
     capped = int(np.isfinite(tally.capped_at).sum())
-    notice = (
-        f"{capped:,} of {sampling.futures:,} {title(process.name)} futures stopped at the cap of "
-        f"{sampling.max_events:,} events. The figures that this affects are lower bounds."
-    )
     arrivals = pd.DataFrame(
         np.quantile(waits, list(_RANGE.values()), axis=0).T,
         pd.RangeIndex(1, waits.shape[1] + 1, name="event"),
@@ -128,7 +125,7 @@ def _issue(process: Process, familiar: bool, situation: _Situation, progress: Pr
         else None,
         events=events.assign(time=to_axis(setting.issue_time + events["time"].to_numpy(), description.dated)),
         kept_futures=tally.kept_futures,
-        notices=(notice,) if capped else (),
+        notices=cap_notices({process.name: capped}, sampling.futures, sampling.max_events),
     )
 
 

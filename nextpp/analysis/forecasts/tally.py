@@ -71,11 +71,18 @@ class Tally:
         Until a future's first event of a kind, add up each event's chance of being one. The mean of that sum is the
         probability, and for a rare kind it varies far less than the share of futures with one. For a common kind the
         share is steadier. The weight between the two is the best one for a Poisson process.
+
+        The result never contradicts the median or the low end of the range. The high end does not bind it, since a few
+        draws decide that for a rare kind.
         """
-        shares = (self._counts.cumsum(2) > 0).mean(1)
+        hits = self._counts.cumsum(2) > 0
+        shares = hits.mean(1)
         missing = (1 - shares).clip(1e-12, 1 - 1e-12)
         weights = -np.log(missing) * missing / (1 - missing)
         blend = shares + weights * (self._exposures.cumsum(1) / len(self.capped_at) - shares)
+        for level in (0.5, 0.025):
+            some = np.quantile(hits, level, axis=1, method="inverted_cdf")
+            blend = np.where(some, blend.clip(min=1 - level), blend.clip(max=1 - level))
         blend[0] = shares[0]
         ordered = 1 + len(self.kinds.thresholds)
         blend[:ordered] = np.minimum.accumulate(blend[:ordered], 0)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from nextpp.analysis.names import title
 from nextpp.errors import NextppError
-from nextpp.events.options import parse_days
+from nextpp.events.places import parse_numbers
 from nextpp.events.times import UNITS_A_DAY, format_duration, format_time
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def chance(count: "Count", futures: int) -> str:
     """No finer than sampling can tell, and never certain either way."""
     value, bounded = count.probability, "≥" * ("probability" in count.lower_bounds)
     if value > 0.99:
-        return ">99%"
+        return f">{min(99, 100 * (futures - 1) // futures)}%"
     if value >= 0.0095:
         return f"{bounded}{value:.0%}"
     if value >= 1e-6:
@@ -53,17 +53,44 @@ def format_length(days: float, unit: str) -> str:
 
 
 def parse_lengths(text: str, unit: str) -> list[float]:
-    """A length as `format_length` writes it, such as `12 hours` or `2 weeks`; or a list of bare numbers."""
+    """A length as `format_length` writes it, such as `12 hours` or `1,000 days`; or what `parse_windows` reads."""
+    named = _named_length(text, unit)
+    return parse_windows(text, unit) if named is None else [named]
+
+
+def parse_windows(text: str, unit: str) -> list[float]:
+    """Lengths between commas. All have a unit or none has, since `1,365 days` could be one window or two."""
+    named = [_named_length(part, unit) for part in text.split(",")]
+    if None not in named:
+        return [days for days in named if days is not None]
+    try:
+        return parse_numbers(text)
+    except ValueError:
+        hint = (
+            "Give days, such as 1,7,30, or a unit with each length, such as 12 hours, 3 days, 2 weeks."
+            if unit in UNITS_A_DAY
+            else f"Give a number of {unit}."
+        )
+        raise NextppError(f"Cannot read the window {text!r}. {hint}") from None
+
+
+def _named_length(text: str, unit: str) -> float | None:
+    """The unit may be cut short, as long as it is the start of only one."""
     named = re.fullmatch(r"((?:\d{1,3}(?:,\d{3})+|\d*\.?\d+)(?:e[-+]?\d+)?) *([a-z][a-z ]*)", text.strip().lower())
     factors = _DAYS_IN if unit in UNITS_A_DAY else {unit.removesuffix("s"): 1}
     matches = [factor for name, factor in factors.items() if named and f"{name}s".startswith(named[2])]
-    if named and len(matches) == 1:
-        return [float(f"{float(named[1].replace(',', '')) * matches[0]:.14g}")]
-    try:
-        return parse_days(text)
-    except NextppError:
-        hint = "Write it like 12 hours, 3 days or 2 weeks." if unit in UNITS_A_DAY else f"Give a number of {unit}."
-        raise NextppError(f"Cannot read the window {text!r}. {hint}") from None
+    return float(f"{float(named[1].replace(',', '')) * matches[0]:.14g}") if named and len(matches) == 1 else None
+
+
+def cap_notices(capped: dict[str, int], futures: int, max_events: int) -> tuple[str, ...]:
+    """One for all models, given how many of each one's `futures` were capped; or none."""
+    counts = [f"{count:,} of {futures:,} {title(model)} futures" for model, count in capped.items() if count]
+    if not counts:
+        return ()
+    return (
+        f"{' and '.join(counts)} stopped at the cap of {max_events:,} events. The counts and chances that this affects "
+        "are lower bounds.",
+    )
 
 
 def kinds(forecast: "Forecast", window: "ForecastWindow") -> list[tuple[str, "Count"]]:
