@@ -12,10 +12,11 @@ from app.jobs import background
 from app.widgets import chart, remembered
 from nextpp import figures
 from nextpp.events.catalog import Events
+from nextpp.exports.spreadsheet import backtest_bytes
 from nextpp.limits import MAX_FUTURES
 
 if TYPE_CHECKING:
-    from nextpp.analysis.forecasts.backtest import Backtest
+    from nextpp.analysis.forecasts.scorecard import Backtest
     from nextpp.api import Model
 
 
@@ -45,7 +46,7 @@ def draw(request: Hashable, model: "Model", events: Events, split: str) -> None:
 
 
 def _show(result: "Backtest") -> None:
-    from nextpp.analysis.forecasts.backtest import KINDS  # loads PyTorch
+    from nextpp.analysis.forecasts.scorecard import KINDS  # loads PyTorch
 
     st.markdown(f"**{text.literal(result.verdict)}**")
     text.notices(result.notices)
@@ -65,17 +66,9 @@ def _show(result: "Backtest") -> None:
             )
     st.download_button(
         "Download every forecast",
-        partial(csv_bytes, result),
+        partial(backtest_bytes, result),
         "backtest.csv",
         "text/csv",
         icon=":material/download:",
         on_click="ignore",
     )
-
-
-def csv_bytes(result: "Backtest") -> bytes:
-    """Without empty columns. A sequence's name that a spreadsheet would run as a formula gets an apostrophe."""
-    rows = result.by_forecast.dropna(axis="columns", how="all")
-    names = rows["sequence"].astype(str)
-    guarded = names.mask(names.str.match(r"[-=+@\t\r]") & ~names.str.fullmatch(r"-\d+(?:\.\d+)?"), "'" + names)
-    return rows.assign(sequence=guarded).to_csv(index=False, lineterminator="\n").encode("utf-8-sig")

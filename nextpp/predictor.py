@@ -7,9 +7,10 @@ import pandas as pd
 
 from nextpp.analysis import curves, scores
 from nextpp.analysis.forecasts import issuing
-from nextpp.analysis.forecasts.backtest import Backtest, Design, backtest
+from nextpp.analysis.forecasts.backtest import Design, backtest
 from nextpp.analysis.forecasts.outcome import Forecast
 from nextpp.analysis.forecasts.request import Request, Sampling
+from nextpp.analysis.forecasts.scorecard import Backtest
 from nextpp.analysis.window import select
 from nextpp.events.catalog import Events
 from nextpp.events.description import Description

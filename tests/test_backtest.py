@@ -1,6 +1,7 @@
 """Backtests, and the scores that they report."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,12 @@ from scipy import stats
 
 import nextpp
 from nextpp import NextppError
+from nextpp.analysis.baselines import fit_baseline
 from nextpp.analysis.forecasts.verification import crps
 from tests import samples
+from tests.needs import shared_data
+
+SMALL = {"futures": 10, "max_events": 200, "mainshock_magnitude": 9}
 
 
 def test_crps_has_the_closed_form_of_a_normal_forecast():
@@ -75,6 +80,78 @@ def test_a_log_of_many_sequences_is_tested_within_its_test_sequences():
     for name, start, observed in result.by_forecast[["sequence", "issue_time", "observed"]].to_numpy():
         times = table["time"][table["sequence"] == name]
         assert observed == ((times > start) & (times <= start + result.windows["regular"])).sum()
+
+
+@pytest.fixture
+def fitted_times(monkeypatch):
+    """For each fit of a backtest's baseline, the times of the events that it was given."""
+    fits = []
+
+    def recording(name, description, sequences, rows):
+        fits.append(sequences.times[rows])
+        return fit_baseline(name, description, sequences, rows)
+
+    monkeypatch.setattr("nextpp.analysis.forecasts.rival.fit_baseline", recording)
+    return fits
+
+
+def test_on_another_catalog_the_baseline_learns_from_the_events_before_each_forecast(quake_model, fitted_times):
+    events = nextpp.read(samples.quakes(400, seed=9))
+    result = quake_model.backtest(events, split="all", dates=3, **SMALL)
+    issued = [time.timestamp() / 86_400 for time in result.by_forecast.query("model == 'etas'")["issue_time"]]
+    for times, issue in zip(fitted_times, issued, strict=True):
+        assert times.tolist() == events.times[events.times <= issue + 1e-9][1:].tolist()
+    assert f"(19 to {len(fitted_times[-1])} events)" in result.notices[0]
+
+
+@pytest.mark.parametrize("split", ["all", "test"])
+def test_on_the_training_catalog_the_baseline_gets_the_rows_that_the_model_got(
+    quakes, quake_model, fitted_times, split
+):
+    quake_model.backtest(quakes, split=split, dates=2, adapt=False, **SMALL)
+    [times] = fitted_times
+    test_start = quake_model.description.split.test_start
+    assert times[times < test_start].tolist() == quakes.times[quakes.times < test_start][1:].tolist()
+    assert times.max() <= test_start
+
+
+def test_on_another_log_the_baseline_has_enough_events_from_the_start(log_model, fitted_times):
+    result = log_model.backtest(nextpp.read(samples.log(300, seed=4)), split="all", dates=3, **SMALL)
+    assert len(fitted_times[0]) == 100 < len(fitted_times[-1])
+    assert "favours Hawkes" in result.notices[0]
+
+
+@pytest.fixture(scope="module")
+def capped(quakes, quake_model):
+    return quake_model.backtest(quakes, dates=8, adapt=False, **SMALL | {"max_events": 3})
+
+
+def test_one_notice_counts_both_models_capped_futures(capped):
+    ours, theirs = capped.by_forecast.groupby("model", sort=False)["capped_futures"].sum()
+    assert min(ours, theirs) > 0
+    [notice] = capped.notices
+    assert notice.startswith(f"{ours} of 80 NEXTPP futures and {theirs} of 80 ETAS futures stopped at the cap of 3 ")
+
+
+@pytest.mark.parametrize(
+    ("lead", "count", "words"),
+    [(0.1, 8, "beats"), (0.01, 8, "cannot be told apart from"), (-0.1, 8, "does not beat"), (0.1, 4, "cannot be")],
+)
+def test_the_verdict_follows_a_paired_t_interval(capped, lead, count, words):
+    ours = np.arange(1.0, count + 1)  # forecasts differ from each other far more than the models do
+    theirs = ours + lead + 0.05 * (-1) ** ours
+    rows = capped.by_forecast.groupby("model").head(count).assign(log_crps=np.append(ours, theirs))
+    result = replace(capped, by_forecast=rows)
+    assert result.verdict.startswith(f"At regular dates, NEXTPP {words} ")
+    expected = stats.ttest_rel(theirs, ours).confidence_interval() if count > 4 else (None, None)
+    assert list(result.to_dict()["regular"]["gain"].values()) == pytest.approx([lead, *expected])
+
+
+def test_californias_test_period_has_15_forecasts_after_mainshocks():
+    events = nextpp.read(shared_data("catalogs/california_1995-2025.csv"), mc=2.5, region="-124.5,-114,32.5,42")
+    poisson = nextpp.baseline("poisson", events, val_start="2006", test_start="2009", test_end="2025-02-01")
+    result = poisson.backtest(events, dates=0, futures=1, adapt=False)
+    assert (result.mainshock_magnitude, result.count("after_mainshocks")) == (5.5, 15)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,8 @@
 import json
+import re
 
+import numpy as np
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
@@ -82,6 +85,79 @@ def test_forecast_prints_what_the_library_computes(folder):
     assert "M≥7" in run(*arguments).stdout
 
 
+def test_forecast_writes_every_file_once_and_replaces_them_only_when_told(folder, tmp_path):
+    names = ["futures.csep.csv", "table.csv", "usgs.json", "new/report.html", "new/../table.csv"]
+    arguments = ["forecast", folder / "run", folder / "a.csv", "--days", "12h, 1 week", "--futures", 20]
+    arguments += [word for name in names for word in ("--out", tmp_path / name)]
+    result = run(*arguments, "--json")
+    windows = json.loads(result.stdout)["windows"]
+    assert [window["days"] for window in windows] == [0.5, 7]
+    assert re.findall(r"Wrote .*/(.*)", result.stderr) == ["table.csv", "usgs.json", "report.html", "futures.csep.csv"]
+    counts = np.sort(pd.read_csv(tmp_path / names[0]).groupby("catalog_id")["mag"].count())
+    assert (len(counts), counts[9]) == (20, windows[1]["count"]["median"])
+    assert pd.read_csv(tmp_path / "table.csv")["probability"][0] == windows[0]["count"]["probability"]
+    assert "Within 12 hours" in (tmp_path / "new" / "report.html").read_text()
+
+    assert "already exists" in run(*arguments, "--seed", 1).stderr
+    assert run(*arguments, "--seed", 1, "--overwrite").exit_code == 0
+    assert json.loads((tmp_path / "usgs.json").read_text())["record"]["seed"] == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("run a.csv --out a.csv", "already exists"),
+        ("run a.csv --out table.xlsx", "does not tell the format"),
+        ("run a.csv --out a.csv/table.csv", "Cannot write in"),
+        ("run a.csv --out usgs.json --next-events 3", "needs a window of time"),
+        ("poisson synthetic-log --out futures.csep", "needs magnitudes"),
+    ],
+)
+def test_a_bad_target_is_refused_before_sampling(folder, monkeypatch, arguments, message):
+    monkeypatch.chdir(folder)
+    monkeypatch.setattr(nextpp.Predictor, "forecast", lambda *_, **options: pytest.fail("it sampled"))
+    result = run("forecast", "--out", "good.html", *arguments.split())
+    assert (result.exit_code, result.stdout, (folder / "good.html").exists()) == (1, "", False)
+    assert message in result.stderr
+
+
+def test_a_refusal_after_sampling_costs_neither_the_forecast_nor_the_other_files(folder, tmp_path, monkeypatch):
+    monkeypatch.setattr("nextpp.analysis.forecasts.tally.MAX_EVENTS", 30)
+    targets = ["--out", tmp_path / "futures.csep", "--out", tmp_path / "table.csv"]
+    result = run("forecast", "poisson", folder / "a.csv", "--time-column", "when", "--futures", 20, *targets)
+    assert (result.exit_code, [path.name for path in tmp_path.iterdir()]) == (1, ["table.csv"])
+    assert "Poisson median" in result.stdout and "needs every future" in result.stderr
+
+
+def test_backtest_gives_both_models_scores_for_both_kinds_of_forecast(folder):
+    arguments = ["backtest", folder / "run", folder / "a.csv", "--dates", 3, "--days", "36h", "--futures", 20]
+    printed = answer(*arguments, "--mainshock-magnitude", 4)
+    rows = pd.DataFrame(printed["by_forecast"])
+    for kind in ("after_mainshocks", "regular"):
+        assert list(printed[kind]["models"]) == ["nextpp", "etas"]
+        for model, scores in printed[kind]["models"].items():
+            own = rows[(rows["kind"] == kind) & (rows["model"] == model)]
+            held = (own["low"] <= own["observed"]) & (own["observed"] <= own["high"])
+            assert len(own) == printed[kind]["forecasts"] > 0
+            assert (scores["log_crps"], scores["coverage"]) == pytest.approx((own["log_crps"].mean(), held.mean()))
+    assert "3 forecasts of 1.5 days" in run(*arguments, "--mainshock-magnitude", 9).stdout
+
+
+@pytest.mark.parametrize("name", ["etas", "hawkes", "poisson"])
+def test_a_baseline_stands_in_for_a_model(folder, name):
+    arguments, few = [name, folder / "a.csv", "--time-column", "when"], ["--futures", 20, "--days", 1]
+    scores = answer("evaluate", *arguments)
+    assert {scores["model"], *scores["baselines"]} == {"etas", "hawkes", "poisson"} and scores["model"] == name
+    forecast = answer("forecast", *arguments, *few, "--at", "2021")
+    assert (forecast["model"], forecast["baselines"]) == (name, {})
+    if name == "poisson":
+        times = pd.to_datetime(pd.read_csv(folder / "a.csv")["when"], format="ISO8601")
+        gaps = times[times < "2021"].diff() / pd.Timedelta(days=1)
+        assert forecast["parameters"]["rate"] == pytest.approx(1 / gaps.mean())
+    tested = answer("backtest", *arguments, *few, "--dates", 2, "--mainshock-magnitude", 9)["regular"]
+    assert (tested["forecasts"], list(tested["models"]), tested["gain"]) == (2, [name], None)
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -97,6 +173,10 @@ def test_forecast_prints_what_the_library_computes(folder):
         ("evaluate . a.csv", "holds no model"),
         ("forecast run synthetic-log", "trained on magnitudes"),
         ("forecast run a.csv --days week", "such as 1,7,30"),
+        ("forecast run a.csv --days 1,365days", "a unit with each length"),
+        ("forecast run a.csv --days 3m", "Cannot read the window"),
+        ("backtest run a.csv --days 1,7", "one window"),
+        ("forecast etas synthetic-log", "ETAS needs magnitudes"),
     ],
 )
 def test_a_mistake_gives_one_plain_message_and_a_non_zero_exit(folder, monkeypatch, arguments, message):

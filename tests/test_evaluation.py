@@ -13,13 +13,13 @@ from numpy.testing import assert_allclose
 from scipy import signal, stats
 
 import nextpp
-from app.backtest_panel import csv_bytes
 from nextpp import figures
 from nextpp.analysis.calibration import OTHER_MARKS, Reliability, confusion, rescaling
 from nextpp.analysis.gains import Bootstrap, Gain, Interval
 from nextpp.analysis.published import published_for
 from nextpp.analysis.verdict import verdict
 from nextpp.events.description import describe
+from nextpp.exports.spreadsheet import backtest_bytes
 from nextpp.runs.library import import_model
 from tests import samples
 from tests.dashboard import wait_until
@@ -242,7 +242,7 @@ def test_a_backtest_is_drawn_and_exported_as_it_is():
     assert_allclose(forecast.y + forecast.error_y.array - 1, rows["high"])
     assert_allclose(forecast.y - forecast.error_y.arrayminus - 1, rows["low"])
     assert "=&lt;b&gt;" in observed.text[0]
-    exported = pd.read_csv(io.BytesIO(csv_bytes(result)))
+    exported = pd.read_csv(io.BytesIO(backtest_bytes(result)))
     assert exported["sequence"].tolist() == ["'" + name for name in rows["sequence"]]
     assert "mainshock" not in exported
 

@@ -14,6 +14,7 @@ Outcome = Literal["better", "unclear", "worse"]
 _RESAMPLES = 2_000
 _FEWEST_BLOCKS, _MOST_BLOCKS = 6, 30
 _FEWEST_SEQUENCES, _MOST_GROUPS = 10, 1_000
+_FEWEST_PAIRS = 5
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,15 @@ class Gain:
 
     total: Interval
     time: Interval
+
+
+def paired(differences: Floats) -> Interval:
+    """Student's t interval, for the differences between two models' scores on separate occasions."""
+    count, value = len(differences), float(differences.mean())
+    if count < _FEWEST_PAIRS:
+        return Interval(value, None, None)
+    margin = float(special.stdtrit(count - 1, 0.975) * differences.std(ddof=1)) / math.sqrt(count)
+    return Interval(value, value - margin, value + margin)
 
 
 class Bootstrap:

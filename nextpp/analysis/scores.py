@@ -23,7 +23,7 @@ from nextpp.events.transfer import is_familiar
 from nextpp.model.process import History, Process
 
 _GAP_QUANTILES = 24
-_ENOUGH_TO_FIT = 100  # events for a fair baseline, unless the model itself had fewer
+_ENOUGH_TO_FIT = 100
 _FITTING_NOTICES = {
     "earlier": "This data has too few events in the model's training split, so the baselines were fitted on the {:,} "
     "events before those scored.",
@@ -104,9 +104,14 @@ def event_scores(history: History, rows: Ints, reliability: Reliability | None =
     return pd.concat(chunks, ignore_index=True)
 
 
+def enough_to_fit(description: Description) -> int:
+    """The events that a fair baseline needs, which are never more than the model itself had."""
+    return min(_ENOUGH_TO_FIT, description.scored_events[TRAIN])
+
+
 def _fitting_rows(description: Description, sequences: Sequences, rows: Ints) -> tuple[str, Ints]:
     """The events that the baselines are fitted on, and a word for them."""
-    enough = min(_ENOUGH_TO_FIT, description.scored_events[TRAIN])
+    enough = enough_to_fit(description)
     order, every = sequences.times if description.split.by == "time" else sequences.parts, sequences.scored()
     choices = {"train": sequences.scored(TRAIN), "earlier": every[order[every] < order[rows].min()]}
     return next(((name, chosen) for name, chosen in choices.items() if len(chosen) >= enough), ("scored", rows))

@@ -3,7 +3,7 @@
 from nextpp.analysis.gains import Gain, Interval
 from nextpp.analysis.names import title
 
-_VERBS = {"better": "beats", "unclear": "cannot be told apart from", "worse": "does not beat"}
+VERBS = {"better": "beats", "unclear": "cannot be told apart from", "worse": "does not beat"}
 
 
 def strongest(gains: dict[str, Gain]) -> str:
@@ -16,12 +16,12 @@ def verdict(model: str, gains: dict[str, Gain]) -> str:
     rival = strongest(gains)
     total = gains[rival].total
     rank = "the strongest baseline" if len(gains) > 1 else "the only other model"
-    sentence = f"{title(model)} {_VERBS[total.outcome]} {title(rival)}, {rank}, on these events: {_evidence(total)}"
+    sentence = f"{title(model)} {VERBS[total.outcome]} {title(rival)}, {rank}, on these events: {_evidence(total)}"
     if etas := gains.get("etas"):
         if rival != "etas":
-            sentence += f"; overall it {_VERBS[etas.total.outcome]} ETAS"
+            sentence += f"; overall it {VERBS[etas.total.outcome]} ETAS"
         too = " too" * (etas.time.outcome == etas.total.outcome == "better")
-        sentence += f"; on timing alone it {_VERBS[etas.time.outcome]} ETAS{too}"
+        sentence += f"; on timing alone it {VERBS[etas.time.outcome]} ETAS{too}"
     return sentence + "."
 
 

@@ -1,4 +1,4 @@
-"""A forecast's table as CSV."""
+"""A forecast's table, or a backtest's, as CSV."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +11,7 @@ from nextpp.sources.export import spreadsheet_bytes
 
 if TYPE_CHECKING:
     from nextpp.analysis.forecasts.outcome import Forecast, ForecastWindow
+    from nextpp.analysis.forecasts.scorecard import Backtest
 
 
 def table_bytes(forecast: "Forecast") -> bytes:
@@ -26,6 +27,11 @@ def table_bytes(forecast: "Forecast") -> bytes:
                     {"model": each.model, **_reach(each, window), "events": name, **kind, **figures, **checks, **origin}
                 )
     return spreadsheet_bytes(pd.DataFrame(rows).astype({"observed": "Int64"}))
+
+
+def backtest_bytes(result: "Backtest") -> bytes:
+    """A row for each forecast and model, without the columns that do not apply."""
+    return spreadsheet_bytes(result.by_forecast.dropna(axis="columns", how="all"))
 
 
 def _reach(forecast: "Forecast", window: "ForecastWindow") -> dict[str, Any]:

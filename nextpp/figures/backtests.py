@@ -13,7 +13,7 @@ from nextpp.figures import theme
 from nextpp.figures.evaluations import MODEL_COLOURS
 
 if TYPE_CHECKING:
-    from nextpp.analysis.forecasts.backtest import Backtest
+    from nextpp.analysis.forecasts.scorecard import Backtest
 
 _COUNTS = np.array([0, *(step * 10**power for power in range(7) for step in (1, 3))])
 _OBSERVED = theme.MAGNITUDE_COLOURS[-1]  # apart from every model's colour

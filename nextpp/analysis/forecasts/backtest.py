@@ -2,103 +2,28 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from nextpp.analysis.baselines import baselines_for, fit_baseline
 from nextpp.analysis.forecasts import plan, verification
 from nextpp.analysis.forecasts.request import Sampling, usual_days, window_lengths
+from nextpp.analysis.forecasts.rival import Rival
+from nextpp.analysis.forecasts.scorecard import Backtest
 from nextpp.analysis.forecasts.simulation import Issue, Progress, Simulation, part_of
-from nextpp.analysis.names import BASELINES, title
+from nextpp.analysis.forecasts.wording import cap_notices
+from nextpp.analysis.names import BASELINES
 from nextpp.errors import NextppError
 from nextpp.events.catalog import Events
 from nextpp.events.description import Description
 from nextpp.events.sequences import Sequences
 from nextpp.events.splits import TEST, part_named
-from nextpp.events.times import UNITS_A_DAY, format_duration, to_axis, to_plain
+from nextpp.events.times import UNITS_A_DAY, format_duration, to_axis
 from nextpp.events.transfer import is_familiar, transfer
 from nextpp.limits import MAX_BACKTEST_FUTURES, check_limit
 from nextpp.model.process import History, Process
 
-KINDS = {"after_mainshocks": "After mainshocks", "regular": "At regular dates"}
-_LEVEL = 0.025  # of each tail of the number test; the magnitude test has one tail of twice this
 _LEAD_EVENTS = 20  # that a lone sequence needs before its first forecast
-
-
-@dataclass(frozen=True, eq=False)
-class Backtest:
-    by_forecast: pd.DataFrame  # a row for each forecast and model
-    models: tuple[str, ...]
-    description: Description
-    windows: dict[str, float]  # for each kind of forecast, in the data's unit
-    mainshock_magnitude: float | None
-    min_magnitude: float | None  # of the earthquakes that are counted
-    sampling: Sampling
-    notices: tuple[str, ...]
-
-    def scores(self, kind: str, model: str) -> dict[str, float | None]:
-        """Means over the forecasts of one kind; None without any. Each test's is the share that pass."""
-        rows = self.by_forecast.query("kind == @kind and model == @model")
-        tested = rows["magnitude_quantile"].dropna()
-        means = {
-            "log_crps": rows["log_crps"].mean(),
-            "crps": rows["crps"].mean(),
-            "coverage": rows["observed"].between(rows["low"], rows["high"]).mean(),
-            "number_test": (rows[["delta_1", "delta_2"]].min(axis=1) >= _LEVEL).mean(),
-            "magnitude_test": (tested >= 2 * _LEVEL).mean(),
-            "capped": rows["capped_futures"].mean() / self.sampling.futures,
-        }
-        return {name: None if pd.isna(value) else float(value) for name, value in means.items()}
-
-    def count(self, kind: str) -> int:
-        return int((self.by_forecast["kind"] == kind).sum()) // len(self.models)
-
-    def outline(self, kind: str) -> str:
-        window = format_duration(self.windows[kind], self.description.time_unit)
-        when = f"from an hour after each M≥{self.mainshock_magnitude:g}" if kind != "regular" else "evenly spaced"
-        counted = "" if self.min_magnitude is None else f", counting M≥{self.min_magnitude:g}"
-        return f"{self.count(kind)} forecast{'s' * (self.count(kind) != 1)} of {window}, {when}{counted}"
-
-    @property
-    def verdict(self) -> str:
-        sentences = []
-        for kind in (kind for kind in KINDS if self.count(kind) and len(self.models) > 1):
-            ours, theirs = (self.scores(kind, model)["log_crps"] or 0.0 for model in self.models)
-            names = [title(model) for model in self.models]
-            how = "did better than" if ours < theirs else "did not beat"
-            sentences.append(
-                f"{KINDS[kind]}, {names[0]} {how} {names[1]}: a log CRPS of {ours:.3f} against {theirs:.3f}."
-            )
-        return " ".join(sentences)
-
-    def table(self) -> pd.DataFrame:
-        """For reading: a row for each kind of forecast and model."""
-        shares = {"coverage": "95% range held", "number_test": "Number test passed"}
-        shares |= {"magnitude_test": "Magnitude test passed"} if self.description.law else {}
-        rows = [
-            {"Forecasts": f"{name} ({self.count(kind)})", "Model": title(model)}
-            | {"Log CRPS": f"{scores['log_crps']:.3f}", "CRPS": f"{scores['crps']:,.1f}"}
-            | {label: "" if scores[key] is None else f"{scores[key]:.0%}" for key, label in shares.items()}
-            for kind, name in KINDS.items()
-            for model in self.models
-            if self.count(kind) and (scores := self.scores(kind, model))
-        ]
-        return pd.DataFrame(rows)
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `nextpp backtest --json` prints."""
-        rows = self.by_forecast.astype(object)
-        rows = rows.where(rows.notna(), None)
-        if self.description.dated:
-            rows["issue_time"] = [to_plain(time.timestamp() / 86_400, True) for time in rows["issue_time"]]
-        kinds = {
-            kind: {"forecasts": self.count(kind), "models": {model: self.scores(kind, model) for model in self.models}}
-            for kind in KINDS
-        }
-        plain = {name: getattr(self, name) for name in ("mainshock_magnitude", "min_magnitude", "verdict", "notices")}
-        return {**kinds, **vars(self.sampling), **plain, "by_forecast": rows.to_dict("records")}
 
 
 @dataclass(frozen=True)
@@ -136,11 +61,6 @@ def backtest(
     check_limit(len(issues) * sampling.futures, MAX_BACKTEST_FUTURES, "futures in a backtest", "Ask for fewer.")
     lowest = _lowest_magnitude(description, design.min_magnitude)
 
-    processes = [(process.moved_to(description), is_familiar(description, events))]
-    if process.name not in BASELINES:
-        earlier = np.setdiff1d(sequences.scored(), rows)
-        earlier = earlier[sequences.times[earlier] <= start] if math.isfinite(start) else earlier
-        processes.append((fit_baseline(baselines_for(description)[0], description, sequences, earlier), True))
     shared = pd.DataFrame(
         {
             "kind": kinds + ["regular"] * (len(issues) - len(kinds)),
@@ -149,21 +69,27 @@ def backtest(
             "mainshock": pd.Series(sizes, dtype=float).reindex(range(len(issues))),
         }
     )
-    frames, bounds = [], [0, 0.7, 1] if len(processes) > 1 else [0, 1]
-    for index, (each, familiar) in enumerate(processes):
-        simulation = Simulation(History(each, sequences), issues, sampling)
-        scored = _score(simulation, familiar, lowest, part_of(progress, *bounds[index : index + 2]))
-        frames.append(shared.assign(model=each.name).join(scored))
-    notices = [] if part == TEST else ["The model was fitted or chosen on some of these events, so this flatters it."]
+    notices = []
+    if part != TEST and trained.begins_in(events):
+        notices.append("The model was fitted or chosen on some of these events, so this flatters it.")
+    alone, familiar = process.name in BASELINES, is_familiar(description, events)
+    simulation = Simulation(History(process.moved_to(description), sequences), issues, sampling)
+    scores = {process.name: _score(simulation, familiar, lowest, part_of(progress, 0, 1 if alone else 0.7))}
+    if not alone:
+        rival = Rival(description, sequences, rows, issues, familiar)
+        scores[rival.name] = _score_rival(rival, sampling, lowest, part_of(progress, 0.7, 1))
+        notices += rival.notices
+    capped = {name: int(scored["capped_futures"].sum()) for name, scored in scores.items()}
+    notices += cap_notices(capped, len(issues) * sampling.futures, sampling.max_events)
     return Backtest(
-        pd.concat(frames, ignore_index=True),
-        tuple(each.name for each, _ in processes),
+        pd.concat([shared.assign(model=name).join(scored) for name, scored in scores.items()], ignore_index=True),
+        tuple(scores),
         description,
         {"after_mainshocks": description.day, "regular": window},
         least,
         lowest,
         sampling,
-        tuple(notices if trained.begins_in(events) else ()),
+        tuple(notices),
     )
 
 
@@ -198,6 +124,15 @@ def _lowest_magnitude(description: Description, asked: float | None) -> float | 
     return law.mc if law and asked is None else asked
 
 
+def _score_rival(rival: Rival, sampling: Sampling, lowest: float | None, progress: Progress) -> pd.DataFrame:
+    frames, done, total = [], 0, len(rival.issues)
+    for served, fitted in rival.fits():
+        simulation = Simulation(History(fitted, rival.sequences), [rival.issues[index] for index in served], sampling)
+        share = part_of(progress, done / total, (done := done + len(served)) / total)
+        frames.append(_score(simulation, True, lowest, share).set_axis(served))
+    return pd.concat(frames)
+
+
 def _score(simulation: Simulation, familiar: bool, lowest: float | None, progress: Progress) -> pd.DataFrame:
     """A row for each issue. Futures and what happened are cut at the same magnitude."""
     sampling, sequences, law = (
@@ -210,9 +145,8 @@ def _score(simulation: Simulation, familiar: bool, lowest: float | None, progres
     def binned(magnitudes: np.ndarray) -> np.ndarray:
         return verification.magnitude_bins(magnitudes, lowest or 0.0).clip(-1, bins - 1)
 
-    histograms = np.zeros(
-        (len(simulation.issues) * sampling.futures, bins + 1), np.int32
-    )  # the last is for smaller ones
+    # The last column is for smaller earthquakes.
+    histograms = np.zeros((len(simulation.issues) * sampling.futures, bins + 1), np.int32)
     capped = np.zeros(len(histograms), bool)
     simulation.adapt(familiar, part_of(progress, 0, 0.3))
     for drawn in simulation.run(sampling.max_events + 1, part_of(progress, 0.3, 1)):
