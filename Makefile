@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 # A requirement to install ahead of the rest, to choose PyTorch's build: make test TORCH=torch==2.13.0
 TORCH ?=
+# Processes that share the test files. With 0, the tests run in pytest's own.
+WORKERS ?= 2
 BIN := $(VENV)/bin
 
 .PHONY: run test lint
@@ -10,7 +12,7 @@ run: $(VENV)/.installed
 	$(BIN)/nextpp app
 
 test: $(VENV)/.installed-dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses $(WORKERS) --dist loadfile
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 import torch
 from hypothesis import settings
@@ -10,6 +12,7 @@ from tests.needs import free_port
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
 torch.set_num_threads(1)  # the models here are too small to gain from more
+os.environ["OMP_NUM_THREADS"] = "1"  # nor do the servers and workers that tests start compete for cores
 
 
 @pytest.fixture(autouse=True)

@@ -17,7 +17,7 @@ DASHBOARD = {"streamlit", "plotly", "obspy"}
         ("import nextpp; nextpp.read('synthetic-log')", {"torch", *DASHBOARD}),
         ("import app.state, app.run_panel, app.train_form, app.data_form, nextpp.figures", {"torch"}),
         ("import nextpp; nextpp.export", {"torch", *DASHBOARD}),
-        ("import nextpp.api", {"platformdirs", "python_calamine", *DASHBOARD}),
+        ("import nextpp.api", {"easy_tpp", "platformdirs", "python_calamine", *DASHBOARD}),
     ],
 )
 def test_heavy_libraries_load_only_when_needed(code, absent):
