@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
@@ -11,13 +11,17 @@ from app.evaluation_panel import table
 from app.jobs import background
 from app.widgets import chart, remembered
 from nextpp import figures
+from nextpp.analysis.forecasts.wording import parse_window
 from nextpp.events.catalog import Events
+from nextpp.events.times import UNITS_A_DAY
 from nextpp.exports.spreadsheet import backtest_bytes
 from nextpp.limits import MAX_FUTURES
 
 if TYPE_CHECKING:
     from nextpp.analysis.forecasts.scorecard import Backtest
     from nextpp.api import Model
+
+_MAGNITUDES = {"mainshock_magnitude": "Mainshocks from magnitude", "min_magnitude": "Count from magnitude"}
 
 
 def draw(request: Hashable, model: "Model", events: Events, split: str) -> None:
@@ -27,17 +31,30 @@ def draw(request: Hashable, model: "Model", events: Events, split: str) -> None:
         f"{'regular dates and after each mainshock' if events.seismic else 'regular times'}, each from the events "
         "before it, and counts what followed. It can take a few minutes."
     )
+    asked: dict[str, Any] = {}
+    with st.container(horizontal=True):
+        asked["dates"] = st.number_input("Regular forecasts", 1, 500, 80, 10, **remembered("backtest dates"))
+        window = st.text_input(
+            "Their window",
+            placeholder="Automatic",
+            help="Such as 3 days or 12 hours." if events.time_unit in UNITS_A_DAY else f"In {events.time_unit}.",
+            **remembered("backtest window"),
+        ).strip()
+        for name, label in _MAGNITUDES.items() if events.seismic else ():
+            asked[name] = st.number_input(
+                label, value=None, step=0.5, format="%g", placeholder="Automatic", **remembered(f"backtest {name}")
+            )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        dates = st.number_input("Regular forecasts", 1, 500, 80, 10, **remembered("backtest dates"))
-        futures = st.number_input("Futures for each", 20, MAX_FUTURES, 500, 100, **remembered("backtest futures"))
-        seed = st.number_input("Seed", 0, 2**32 - 1, 0, **remembered("backtest seed"))
+        asked["futures"] = st.number_input(
+            "Futures for each", 20, MAX_FUTURES, 500, 100, width=150, **remembered("backtest futures")
+        )
+        asked["seed"] = st.number_input("Seed", 0, 2**32 - 1, 0, width=150, **remembered("backtest seed"))
         start = st.button("Run the backtest", type="primary", icon=":material/play_arrow:")
+    days = parse_window(window, events.time_unit) if window else None
     result = background(
         "backtest",
-        (request, dates, futures, seed),
-        lambda progress: model.backtest(
-            events, split=split, dates=dates, futures=futures, seed=seed, progress=progress
-        ),
+        (request, days, *asked.items()),
+        lambda progress: model.backtest(events, split=split, days=days, progress=progress, **asked),
         start=start,
         label="Backtesting…",
     )

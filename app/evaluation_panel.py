@@ -109,7 +109,7 @@ def marks(evaluation: Evaluation, seismic: bool) -> None:
             figures.mark_calibration(evaluation),
             "mark_calibration",
             f"On the diagonal, a {noun} that is given a 30% chance of being next comes 30% of the time. Below it, the "
-            "chance was too high. Larger dots rest on more cases.",
+            "chance was too high. Larger dots rest on more cases, and a bar that reaches the diagonal may be luck.",
         )
     with right:
         st.subheader("Confusion matrix", anchor=False)

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from app import backtest_panel, evaluation_panel, state
+from app import backtest_panel, evaluation_panel, state, text
 from app.widgets import remembered
 
 st.title("Evaluate")
@@ -17,7 +17,14 @@ chosen = st.segmented_control(
     **remembered("split"),
 )
 request = (state.dataset().id, st.session_state.run, model.record.best.epoch, splits[chosen])
-evaluation = evaluation_panel.evaluated(request, model, state.events(), splits[chosen])
+model.description.check_kind(state.events())
+evaluation = None
+with text.mistakes_shown():  # a backtest adapts to data that cannot be scored, so it stays within reach
+    evaluation = evaluation_panel.evaluated(request, model, state.events(), splits[chosen])
+if evaluation is None:
+    st.subheader("Backtest", anchor=False)
+    backtest_panel.draw(request, model, state.events(), splits[chosen])
+    st.stop()
 evaluation_panel.verdict(evaluation)
 
 seismic = state.events().seismic

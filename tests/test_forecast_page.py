@@ -54,6 +54,21 @@ def test_a_model_adapts_to_another_catalog_without_coordinates(quake_model):
     assert "expects every event from" in sample(app).error[0].value
 
 
+def test_a_catalog_that_cannot_be_scored_can_still_be_backtested(quake_model):
+    frame = samples.quakes(300, seed=8)
+    frame["mag"] += 1.5
+    app = visit(opened_with(quake_model, frame), "evaluate")
+    assert "expects every event from" in app.error[0].value
+    app.button_group[0].set_value("All")
+    asked = {"Regular": 2, "Futures": 20, "Mainshocks from": 9.0, "Count from": 4.5}
+    for label, value in asked.items():
+        widget(app.number_input, label).set_value(value)
+    widget(app.text_input, "Their window").set_value("2 weeks")
+    widget(app.button, "Run the backtest").click()
+    wait_until(lambda: app.run().get("plotly_chart"))
+    assert "2 forecasts of 14 days, evenly spaced, counting M≥4.5" in shown(app)
+
+
 def test_a_logs_forecast_has_no_seismology_words(log_model):
     app = sample(opened_with(log_model, samples.log(60)))
     widget(app.selectbox, "Mark").set_value("reset").run()

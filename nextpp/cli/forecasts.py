@@ -11,7 +11,6 @@ import nextpp
 from nextpp.cli import console
 from nextpp.cli.models import load
 from nextpp.cli.options import Command, as_json, data, device, overwrite, reading, split, take_reading
-from nextpp.errors import NextppError
 
 
 def _sampling(futures: int) -> Callable[[Command], Command]:
@@ -63,7 +62,7 @@ def forecast(
     **options: Any,
 ) -> None:
     """Forecast what follows DATA."""
-    from nextpp.analysis.forecasts.wording import parse_windows
+    from nextpp.analysis.forecasts.wording import parse_windows, scope
     from nextpp.exports import check_forecast_targets
     from nextpp.exports.csep import placement
 
@@ -75,6 +74,7 @@ def forecast(
     with console.percentage("Sampling futures") as progress:
         result = loaded.forecast(events, days=windows, progress=progress, **options)
     title = result.title + (f", in sequence {result.setting.sequence!r}" if len(events.sequences) > 1 else "")
+    words = result.summary + f" {scope(result)}" * (len(events.sequences) > 1 and not events.seismic)
     try:
         for path, format in targets.items():
             nextpp.export(result, path, overwrite=overwrite)
@@ -84,7 +84,7 @@ def forecast(
         console.show(
             result.to_dict(),
             as_json,
-            lambda: [title, "", *textwrap.wrap(result.summary, 110), "", *console.table_lines(result.table())],
+            lambda: [title, "", *textwrap.wrap(words, 110), "", *console.table_lines(result.table())],
         )
 
 
@@ -106,14 +106,12 @@ def forecast(
 @as_json
 def backtest(model: str, data: tuple[str, ...], days: str | None, device: str, as_json: bool, **options: Any) -> None:
     """Forecast after each large event and at regular dates, and score the forecasts beside a baseline's."""
-    from nextpp.analysis.forecasts.wording import parse_windows
+    from nextpp.analysis.forecasts.wording import parse_window
 
     loaded, events = load(model, data, device, take_reading(options))
-    windows = [] if days is None else parse_windows(days, events.time_unit)
-    if len(windows) > 1:
-        raise NextppError("A backtest has one window. Give --days one length, such as 7.")
+    window = None if days is None else parse_window(days, events.time_unit)
     with console.percentage("Backtesting") as progress:
-        result = loaded.backtest(events, days=windows[0] if windows else None, progress=progress, **options)
+        result = loaded.backtest(events, days=window, progress=progress, **options)
     outlines = [result.outline(kind) for kind in result.windows if result.count(kind)]
     console.show(
         result.to_dict(),

@@ -67,6 +67,8 @@ def backtest(result: "Backtest", kind: str = "regular") -> go.Figure:
         "ticktext": labels[::step],
         "range": [-0.8, len(issues) - 0.2],
         "showgrid": False,
+        "ticklabeloverflow": "allow",
+        "tickangle": -35 if kind == "after_mainshocks" and len(issues) > 6 else None,
     }
     counts = {"title": "Events", "type": "log", "tickvals": 1 + _COUNTS, "ticktext": [f"{each:,}" for each in _COUNTS]}
     return theme.styled(figure, 380, xaxis=across, yaxis=counts)

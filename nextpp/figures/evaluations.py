@@ -142,7 +142,10 @@ def gap_calibration(evaluation: "Evaluation") -> go.Figure:
 
 
 def mark_calibration(evaluation: "Evaluation") -> go.Figure:
-    """How often a mark came, against the probability that it was given. Groups of very few cases are left out."""
+    """How often a mark came, against the probability that it was given. Groups of very few cases are left out.
+
+    The model's bars reach as far as chance would move a true probability, 19 times in 20.
+    """
     figure, top = go.Figure(), 0.0
     for name, groups in evaluation.reliability.items():
         groups = groups[groups["cases"] >= min(_FEWEST_CASES, groups["cases"].max())]
@@ -156,6 +159,9 @@ def mark_calibration(evaluation: "Evaluation") -> go.Figure:
             hovertemplate="Predicted %{x:.2%}<br>Observed %{y:.2%}<br>%{customdata:,} cases",
             **_line(evaluation, name),
         )
+        if name == evaluation.model:
+            margins = 1.96 * np.sqrt(groups["predicted"] * (1 - groups["predicted"]) / groups["cases"]).to_numpy()
+            figure.data[-1].error_y = {"array": margins, "width": 0, "thickness": 1}
     figure.add_shape(type="line", x0=0, y0=0, x1=1, y1=1, line=_REFERENCE, layer="below")
     axis = {"tickformat": ".1~%", "range": [-0.02 * top, 1.06 * top]}
     return theme.styled(

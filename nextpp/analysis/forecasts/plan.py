@@ -71,7 +71,7 @@ def after_mainshocks(
                     issues.append(span.issue(sequences, time + day / 24, day))
                     sizes.append(round(law.mc + float(sequences.magnitudes[row]), 6))
                     free = time + day
-        return least, issues, sizes
+        return round(least, 6), issues, sizes
 
     found = triggered(law.mc + _ABOVE_COMPLETENESS if magnitude is None else magnitude)
     while magnitude is None and len(found[1]) < _FEWEST_MAINSHOCKS and found[0] > law.mc + 2:

@@ -22,8 +22,9 @@ _DAMAGING = 5.0
 def chance(count: "Count", futures: int) -> str:
     """No finer than sampling can tell, and never certain either way."""
     value, bounded = count.probability, "≥" * ("probability" in count.lower_bounds)
-    if value > 0.99:
-        return f">{min(99, 100 * (futures - 1) // futures)}%"
+    surest = min(max(100 * (futures - 1) // futures, 50), 99)
+    if value > surest / 100:
+        return f">{surest}%"
     if value >= 0.0095:
         return f"{bounded}{value:.0%}"
     if value >= 1e-6:
@@ -72,6 +73,13 @@ def parse_windows(text: str, unit: str) -> list[float]:
             else f"Give a number of {unit}."
         )
         raise NextppError(f"Cannot read the window {text!r}. {hint}") from None
+
+
+def parse_window(text: str, unit: str) -> float:
+    first, *others = parse_windows(text, unit)
+    if others:
+        raise NextppError(f"Give one window, such as 7, and not {text!r}.")
+    return first
 
 
 def _named_length(text: str, unit: str) -> float | None:
