@@ -33,16 +33,23 @@ def draw(request: Hashable, model: "Model", events: Events, split: str) -> None:
     )
     asked: dict[str, Any] = {}
     with st.container(horizontal=True):
-        asked["dates"] = st.number_input("Regular forecasts", 1, 500, 80, 10, **remembered("backtest dates"))
+        asked["dates"] = st.number_input("Regular forecasts", 1, 500, 80, 10, width=150, **remembered("backtest dates"))
         window = st.text_input(
             "Their window",
             placeholder="Automatic",
             help="Such as 3 days or 12 hours." if events.time_unit in UNITS_A_DAY else f"In {events.time_unit}.",
+            width=150,
             **remembered("backtest window"),
         ).strip()
         for name, label in _MAGNITUDES.items() if events.seismic else ():
             asked[name] = st.number_input(
-                label, value=None, step=0.5, format="%g", placeholder="Automatic", **remembered(f"backtest {name}")
+                label,
+                value=None,
+                step=0.5,
+                format="%g",
+                placeholder="Automatic",
+                width=200,
+                **remembered(f"backtest {name}"),
             )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         asked["futures"] = st.number_input(

@@ -128,7 +128,7 @@ def capped(quakes, quake_model):
 
 def test_one_notice_counts_both_models_capped_futures(capped):
     ours, theirs = capped.by_forecast.groupby("model", sort=False)["capped_futures"].sum()
-    assert min(ours, theirs) > 0
+    assert min(ours, theirs) > 0 and capped.by_forecast["high"].max() == 3
     [notice] = capped.notices
     assert notice.startswith(f"{ours} of 80 NEXTPP futures and {theirs} of 80 ETAS futures stopped at the cap of 3 ")
 
@@ -160,6 +160,7 @@ def test_californias_test_period_has_15_forecasts_after_mainshocks():
         ({"days": 1_000, "mainshock_magnitude": 9}, "no room"),
         ({"min_magnitude": 2}, "from M2.5"),
         ({"futures": 100_000, "days": 1}, "limit of 1,000,000 futures"),
+        ({"mainshock_magnitude": np.nan}, "finite number"),
         ({"split": "later"}, "Unknown split"),
     ],
 )

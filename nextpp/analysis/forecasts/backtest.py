@@ -34,6 +34,10 @@ class Design:
     mainshock_magnitude: float | None = None
     min_magnitude: float | None = None
 
+    def __post_init__(self) -> None:
+        if not math.isfinite(self.mainshock_magnitude or 0):
+            raise NextppError("The mainshock magnitude must be a finite number, such as 5.5.")
+
 
 def backtest(
     process: Process, events: Events, design: Design, sampling: Sampling, progress: Progress | None
@@ -150,8 +154,9 @@ def _score(simulation: Simulation, familiar: bool, lowest: float | None, progres
     capped = np.zeros(len(histograms), bool)
     simulation.adapt(familiar, part_of(progress, 0, 0.3))
     for drawn in simulation.run(sampling.max_events + 1, part_of(progress, 0.3, 1)):
-        capped[drawn.futures[drawn.numbers > sampling.max_events]] = True
-        np.add.at(histograms, (drawn.futures, binned(drawn.magnitudes)), np.int32(1))
+        beyond = drawn.numbers > sampling.max_events
+        capped[drawn.futures[beyond]] = True
+        np.add.at(histograms, (drawn.futures[~beyond], binned(drawn.magnitudes[~beyond])), np.int32(1))
 
     rows = []
     for index, issue in enumerate(simulation.issues):

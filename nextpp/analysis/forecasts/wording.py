@@ -29,7 +29,7 @@ def chance(count: "Count", futures: int) -> str:
         return f"{bounded}{value:.0%}"
     if value >= 1e-6:
         return f"{bounded}1 in {float(f'{1 / value:.2g}'):,.0f}"
-    return "<1 in a million" if value else f"none of {futures:,}"
+    return "<1 in a million" if value else f"0 in {futures:,}"
 
 
 def figure(count: "Count", name: str) -> str:
