@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
@@ -11,12 +11,17 @@ from app.evaluation_panel import table
 from app.jobs import background
 from app.widgets import chart, remembered
 from nextpp import figures
+from nextpp.analysis.forecasts.wording import parse_window
 from nextpp.events.catalog import Events
+from nextpp.events.times import UNITS_A_DAY
+from nextpp.exports.spreadsheet import backtest_bytes
 from nextpp.limits import MAX_FUTURES
 
 if TYPE_CHECKING:
-    from nextpp.analysis.forecasts.backtest import Backtest
+    from nextpp.analysis.forecasts.scorecard import Backtest
     from nextpp.api import Model
+
+_MAGNITUDES = {"mainshock_magnitude": "Mainshocks from magnitude", "min_magnitude": "Count from magnitude"}
 
 
 def draw(request: Hashable, model: "Model", events: Events, split: str) -> None:
@@ -26,17 +31,37 @@ def draw(request: Hashable, model: "Model", events: Events, split: str) -> None:
         f"{'regular dates and after each mainshock' if events.seismic else 'regular times'}, each from the events "
         "before it, and counts what followed. It can take a few minutes."
     )
+    asked: dict[str, Any] = {}
+    with st.container(horizontal=True):
+        asked["dates"] = st.number_input("Regular forecasts", 1, 500, 80, 10, width=150, **remembered("backtest dates"))
+        window = st.text_input(
+            "Their window",
+            placeholder="Automatic",
+            help="Such as 3 days or 12 hours." if events.time_unit in UNITS_A_DAY else f"In {events.time_unit}.",
+            width=150,
+            **remembered("backtest window"),
+        ).strip()
+        for name, label in _MAGNITUDES.items() if events.seismic else ():
+            asked[name] = st.number_input(
+                label,
+                value=None,
+                step=0.5,
+                format="%g",
+                placeholder="Automatic",
+                width=200,
+                **remembered(f"backtest {name}"),
+            )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        dates = st.number_input("Regular forecasts", 1, 500, 80, 10, **remembered("backtest dates"))
-        futures = st.number_input("Futures for each", 20, MAX_FUTURES, 500, 100, **remembered("backtest futures"))
-        seed = st.number_input("Seed", 0, 2**32 - 1, 0, **remembered("backtest seed"))
+        asked["futures"] = st.number_input(
+            "Futures for each", 20, MAX_FUTURES, 500, 100, width=150, **remembered("backtest futures")
+        )
+        asked["seed"] = st.number_input("Seed", 0, 2**32 - 1, 0, width=150, **remembered("backtest seed"))
         start = st.button("Run the backtest", type="primary", icon=":material/play_arrow:")
+    days = parse_window(window, events.time_unit) if window else None
     result = background(
         "backtest",
-        (request, dates, futures, seed),
-        lambda progress: model.backtest(
-            events, split=split, dates=dates, futures=futures, seed=seed, progress=progress
-        ),
+        (request, days, *asked.items()),
+        lambda progress: model.backtest(events, split=split, days=days, progress=progress, **asked),
         start=start,
         label="Backtesting…",
     )
@@ -45,7 +70,7 @@ def draw(request: Hashable, model: "Model", events: Events, split: str) -> None:
 
 
 def _show(result: "Backtest") -> None:
-    from nextpp.analysis.forecasts.backtest import KINDS  # loads PyTorch
+    from nextpp.analysis.forecasts.scorecard import KINDS  # loads PyTorch
 
     st.markdown(f"**{text.literal(result.verdict)}**")
     text.notices(result.notices)
@@ -65,17 +90,9 @@ def _show(result: "Backtest") -> None:
             )
     st.download_button(
         "Download every forecast",
-        partial(csv_bytes, result),
+        partial(backtest_bytes, result),
         "backtest.csv",
         "text/csv",
         icon=":material/download:",
         on_click="ignore",
     )
-
-
-def csv_bytes(result: "Backtest") -> bytes:
-    """Without empty columns. A sequence's name that a spreadsheet would run as a formula gets an apostrophe."""
-    rows = result.by_forecast.dropna(axis="columns", how="all")
-    names = rows["sequence"].astype(str)
-    guarded = names.mask(names.str.match(r"[-=+@\t\r]") & ~names.str.fullmatch(r"-\d+(?:\.\d+)?"), "'" + names)
-    return rows.assign(sequence=guarded).to_csv(index=False, lineterminator="\n").encode("utf-8-sig")

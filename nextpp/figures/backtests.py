@@ -13,7 +13,7 @@ from nextpp.figures import theme
 from nextpp.figures.evaluations import MODEL_COLOURS
 
 if TYPE_CHECKING:
-    from nextpp.analysis.forecasts.backtest import Backtest
+    from nextpp.analysis.forecasts.scorecard import Backtest
 
 _COUNTS = np.array([0, *(step * 10**power for power in range(7) for step in (1, 3))])
 _OBSERVED = theme.MAGNITUDE_COLOURS[-1]  # apart from every model's colour
@@ -67,6 +67,8 @@ def backtest(result: "Backtest", kind: str = "regular") -> go.Figure:
         "ticktext": labels[::step],
         "range": [-0.8, len(issues) - 0.2],
         "showgrid": False,
+        "ticklabeloverflow": "allow",
+        "tickangle": -35 if kind == "after_mainshocks" and len(issues) > 6 else None,
     }
     counts = {"title": "Events", "type": "log", "tickvals": 1 + _COUNTS, "ticktext": [f"{each:,}" for each in _COUNTS]}
     return theme.styled(figure, 380, xaxis=across, yaxis=counts)
