@@ -3,12 +3,14 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import plotly.graph_objects as go
 import streamlit as st
 
 from app import state
+from nextpp import figures
 from nextpp.events.catalog import Events
 from nextpp.events.landmarks import largest_events, shortly_after, start_around
 from nextpp.events.times import to_plain
@@ -19,14 +21,41 @@ if TYPE_CHECKING:
 _MOST_LISTED = 2_000
 
 
-def chart(figure: go.Figure, key: str, caption: str) -> None:
-    st.plotly_chart(figure, key=key, config={"displaylogo": False, "showSendToCloud": False})
+def chart(figure: go.Figure, key: str, caption: str, **options: Any) -> Any:
+    """A figure, the sentence that says how to read it, and its downloads. `options` are `st.plotly_chart`'s."""
+    config = {
+        "displaylogo": False,
+        "showSendToCloud": False,
+        "toImageButtonOptions": {"filename": f"nextpp-{key}", "scale": 3},
+    }
+    selected = st.plotly_chart(figure, key=key, config=config, **options)
     st.caption(caption)
+    st.download_button(
+        "Data",
+        partial(figures.table_bytes, figure),
+        f"nextpp-{key}.csv",
+        "text/csv",
+        key=f"data-{key}",
+        type="tertiary",
+        icon=":material/download:",
+        on_click="ignore",
+    )
+    return selected
+
+
+def equations(*latex: str, note: str = "") -> None:
+    """The mathematics behind a chart, one click away. `note` is Markdown, and names the symbols."""
+    with st.expander("Equations", icon=":material/function:"):
+        for equation in latex:
+            st.latex(equation)
+        if note:
+            st.caption(note)
 
 
 def remembered(name: str) -> dict[str, Any]:
-    """Arguments that keep a widget's value across pages, for as long as the data stays the same."""
-    return {"key": f"{name}:{state.dataset().id}", "persist_state": "session"}
+    """Arguments that keep a widget's value across pages and in the page's link, while the data stays the same."""
+    key = f"{name.lower().replace(' ', '-')}.{state.dataset().id[:4]}"
+    return {"key": key, "persist_state": "session", "bind": "query-params"}
 
 
 def choose_sequence(events: Events) -> str | None:

@@ -2,6 +2,7 @@
 
 from nextpp.figures.backtests import backtest
 from nextpp.figures.catalog import timeline
+from nextpp.figures.data import table, table_bytes
 from nextpp.figures.evaluations import confusion, cumulative_gain, gains, gap_calibration, mark_calibration, rescaling
 from nextpp.figures.forecasts import fan, futures
 from nextpp.figures.heatmaps import attention
@@ -32,6 +33,8 @@ __all__ = [
     "next_mark",
     "next_time",
     "rescaling",
+    "table",
+    "table_bytes",
     "tau",
     "timeline",
     "validation",
