@@ -18,6 +18,7 @@ from nextpp.events.description import Description, describe
 from nextpp.events.splits import TRAIN, Periods
 from nextpp.events.survey import inspect
 from nextpp.events.times import Moment
+from nextpp.explorer import NetworkExplorer
 from nextpp.exports import export
 from nextpp.model.devices import choose_device
 from nextpp.model.settings import Settings, choose_settings
@@ -66,6 +67,10 @@ class Model(Predictor):
     def save(self, path: Location) -> None:
         """Write the best weights to one safetensors file."""
         write_atomically(Path(path).expanduser(), model_bytes(self._trained))
+
+    def explore(self, events: Events) -> NetworkExplorer:
+        """Prepare the events once, for quick views of the intensity, attention and the latent state."""
+        return NetworkExplorer(self.network, self._trained, events)
 
     def attention(
         self,

@@ -15,6 +15,7 @@ from nextpp.events.catalog import Events
 from nextpp.events.description import Description
 from nextpp.events.options import ReadOptions
 from nextpp.events.times import Moment, parse_times
+from nextpp.explorer import Explorer
 from nextpp.model.process import Process
 from nextpp.sources.reader import Data, read_events
 
@@ -61,7 +62,11 @@ class Predictor:
         self, events: Events, *, sequence: str | int | None = None, start: Moment | None = None, count: int = 200
     ) -> curves.Curve:
         """The intensity over `count` events, at times chosen for drawing it."""
-        return curves.curve(select(self.process, events, sequence, start, count))
+        return self.explore(events).curve(sequence=sequence, start=start, count=count, compare=False)
+
+    def explore(self, events: Events) -> Explorer:
+        """Prepare the events once, for quick views of the intensity, of influence and of what would change if."""
+        return Explorer(self.process, events)
 
     def evaluate(self, events: Events, *, split: str = "test") -> scores.Evaluation:
         """Score the model's `test`, `validation` or `train` split, or `all` events, beside the baselines."""

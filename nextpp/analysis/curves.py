@@ -1,18 +1,22 @@
 """The intensity at any time."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import torch
 
+from nextpp.analysis.tracks import Track
 from nextpp.analysis.window import Window
-from nextpp.events.times import Floats, to_axis
+from nextpp.errors import NextppError
+from nextpp.events.times import Floats, Moment, format_time, parse_times, to_axis
 from nextpp.model.process import History
 
 _EVEN_POINTS = 600
 _MOST_JUMPS = 400
-_POINTS_AFTER_JUMP = 7
+_DECAY_POINTS = 2_000  # shared among the jumps
+_MOST_POINTS_A_DECAY = 30
 
 
 def intensity(history: History, times: Floats) -> pd.DataFrame:
@@ -36,29 +40,79 @@ def intensity(history: History, times: Floats) -> pd.DataFrame:
 
 @dataclass(frozen=True, eq=False)
 class Curve:
+    """The frames share their times. Each jump has two rows: just before the event, and just after it."""
+
     rates: pd.DataFrame  # as `intensity` gives them
+    totals: pd.DataFrame  # a column for the model, by its name; then for its `backbone` and its baseline, if any
+    expected: pd.DataFrame  # the integrals of `totals`: the events expected since the first time
+    observed: pd.Series  # the events that came since the first time; NaN past the end of the data
     events: pd.DataFrame
     time_unit: str
     jumps_drawn: int  # the events whose jump is exact; fewer than all in a long window
+    notices: tuple[str, ...] = ()
+
+    @property
+    def baseline(self) -> str | None:
+        """The name of the model that stands beside this one."""
+        return next((name for name in self.totals.columns[1:] if name != "backbone"), None)
+
+    @property
+    def correction(self) -> pd.Series | None:
+        """The factor by which the network multiplies its backbone."""
+        return self.totals.iloc[:, 0] / self.totals["backbone"] if "backbone" in self.totals else None
 
 
-def curve(window: Window) -> Curve:
-    """The intensity across a window, at times chosen to show the jump at each event and the decay after it."""
-    sequences, description = window.history.sequences, window.history.process.description
+class Span(NamedTuple):
+    start: float
+    end: float
+
+
+def span_of(window: Window) -> Span:
+    """From the window's first event to a little after its last, but not past the event that follows it."""
+    sequences, rows = window.history.sequences, window.rows
+    first, last = sequences.times[rows[[0, -1]]].tolist()
+    run_out = max((last - first) / 25, window.history.process.description.mean_gap / len(rows))
+    following = sequences.times[rows[-1] + 1] if rows[-1] + 1 < len(sequences) else np.inf
+    return Span(first, max(min(last + run_out, following), np.nextafter(last, np.inf)))
+
+
+def zoomed(window: Window, zoom: tuple[Moment, Moment]) -> tuple[Window, Span]:
+    """The part of the window's sequence between two times, which may hold no event."""
+    times, dated = window.history.sequences.times, window.events.dated
+    start, end = parse_times(list(zoom), dated).tolist()
+    start = max(start, float(times[0]))
+    if end <= start:
+        raise NextppError(f"The view must end after its start and after the first event: {format_time(start, dated)}.")
+    return window.between(start, end), Span(start, end)
+
+
+def drawing_times(window: Window, span: Span) -> Floats:
+    """Times that show the jump at each event and the decay after it. All are later than the sequence's first event."""
+    sequences = window.history.sequences
     times = sequences.times[window.rows]
-    following = window.rows[-1] + 1
-    run_out = max((times[-1] - times[0]) / 25, description.mean_gap / len(times))
-    end = min(times[-1] + run_out, sequences.times[following] if following < len(sequences) else np.inf)
-    lengths = np.diff(times, append=end)
+    lengths = np.diff(times, append=span.end)
     # In a long window: the largest earthquakes, and otherwise the events before the longest gaps.
     jumps = np.lexsort((lengths, sequences.magnitudes[window.rows]))[-_MOST_JUMPS:]
-    decays = times[jumps, None] + lengths[jumps, None] * np.geomspace(0.003, 1, _POINTS_AFTER_JUMP)
-    points = [
-        np.linspace(times[0], end, _EVEN_POINTS),
-        times[jumps],
-        np.nextafter(times[jumps], np.inf),
-        decays.ravel(),
-    ]
+    shares = np.geomspace(0.002, 1, min(_DECAY_POINTS // max(len(jumps), 1), _MOST_POINTS_A_DECAY), endpoint=False)
+    decays = times[jumps, None] + lengths[jumps, None] * shares
+    points = [np.linspace(*span, _EVEN_POINTS), times[jumps], np.nextafter(times[jumps], np.inf), decays.ravel()]
     chosen = np.unique(np.concatenate(points))
-    rates = intensity(window.history, chosen[chosen > sequences.times[0]])
-    return Curve(rates, window.frame(), description.time_unit, len(jumps))
+    return chosen[chosen > sequences.times[0]]
+
+
+def curve(window: Window, span: Span, tracks: dict[str, Track]) -> Curve:
+    """The window's intensity by mark, beside the total and the integral of each track."""
+    times, event_times = drawing_times(window, span), window.history.sequences.times
+    rates = intensity(window.history, times)
+    readings = {name: track.read(times) for name, track in tracks.items()}
+    counts = (np.searchsorted(event_times, times) - np.searchsorted(event_times, times[0], "right")).clip(min=0)
+    known = times <= np.nextafter(max(window.events.last_known, event_times[-1]), np.inf)
+    return Curve(
+        rates,
+        pd.DataFrame({name: reading.rates for name, reading in readings.items()}, rates.index),
+        pd.DataFrame({name: reading.expected for name, reading in readings.items()}, rates.index),
+        pd.Series(np.where(known, counts, np.nan), rates.index, name="observed"),
+        window.frame(),
+        window.events.time_unit,
+        min(len(window.rows), _MOST_JUMPS),
+    )

@@ -1,7 +1,7 @@
 """A stretch of consecutive events in one sequence, ready for a process."""
 
-from dataclasses import dataclass
-from typing import Generic
+from dataclasses import dataclass, replace
+from typing import Generic, Self
 
 import numpy as np
 import pandas as pd
@@ -19,31 +19,44 @@ class Window(Generic[P]):
     rows: Ints
 
     def frame(self) -> pd.DataFrame:
-        """The window's events: `time`, `mark` and, for earthquakes, `magnitude`."""
+        """The window's events: `event` (from 1 in its sequence), `time`, `mark` and, for earthquakes, `magnitude`."""
         sequences, description = self.history.sequences, self.history.process.description
         table = self.events.table.iloc[sequences.table_rows[self.rows]]
-        frame = pd.DataFrame({"time": to_axis(sequences.times[self.rows], description.dated)})
+        times = to_axis(sequences.times[self.rows], description.dated)
+        frame = pd.DataFrame({"event": sequences.positions[self.rows] + 1, "time": times})
         if description.law is None:
             return frame.assign(mark=table["mark"].to_numpy())
         marks = np.array(description.marks)[sequences.marks[self.rows]]
         return frame.assign(mark=marks, magnitude=table["magnitude"].to_numpy())
 
+    def narrow(self, start: Moment | None, count: int | None) -> Self:
+        """Up to `count` events from `start` on. Without a start, the latest; without a count, all of them."""
+        if count is not None and count < 1:
+            raise NextppError("Ask for at least one event.")
+        rows, dated = self.rows, self.events.dated
+        if start is None:
+            rows = rows[-count:] if count else rows
+        else:
+            rows = rows[self.history.sequences.times[rows] >= parse_time(start, dated)][:count]
+        if not len(rows):
+            last = format_time(self.events.times[-1], dated)
+            raise NextppError(f"No events follow that start. The last is at {last}.")
+        return replace(self, rows=rows)
+
+    def between(self, start: float, end: float) -> Self:
+        """The sequence's events from `start` until just before `end`, of which there may be none."""
+        return replace(self, rows=np.arange(*np.searchsorted(self.history.sequences.times, [start, end])))
+
 
 def select(
     process: P, events: Events, sequence: str | int | None, start: Moment | None = None, count: int | None = None
 ) -> Window[P]:
-    """Up to `count` events from `start` on. Without a start, the latest; without a count, all of them."""
-    if count is not None and count < 1:
-        raise NextppError("Ask for at least one event.")
-    description = process.description
-    description.check_kind(events)
-    events = description.conform(events.sequence(sequence))
-    sequences = description.encode(events)
-    rows = np.arange(len(sequences))
-    if start is None:
-        rows = rows[-count:] if count else rows
-    else:
-        rows = rows[sequences.times >= parse_time(start, events.dated)][:count]
-    if not len(rows):
-        raise NextppError(f"No events follow that start. The last is at {format_time(events.times[-1], events.dated)}.")
-    return Window(History(process, sequences), events, rows)
+    """One sequence, narrowed to `start` and `count`."""
+    process.description.check_kind(events)
+    return whole(process, events.sequence(sequence)).narrow(start, count)
+
+
+def whole(process: P, events: Events) -> Window[P]:
+    """All the events that pass the process's filters, one sequence after another."""
+    events = process.description.conform(events)
+    return Window(History(process, process.description.encode(events)), events, np.arange(len(events)))

@@ -1,44 +1,102 @@
-"""The intensity over the events that drive it."""
+"""The intensity over the events that drive it, and its integral beside their count."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
+from nextpp.analysis.names import title
+from nextpp.errors import NextppError, listing
 from nextpp.figures import theme
+from nextpp.figures.forecasts import MODEL_COLOURS, OBSERVED_COLOUR
 
 if TYPE_CHECKING:
     from nextpp.analysis.curves import Curve
 
-_MOST_MARKS = 6
+MOST_MARKS = 6
 
 
-def intensity(curve: "Curve", *, log: bool = True, by_mark: bool = False) -> go.Figure:
-    """The total intensity and, with `by_mark`, that of the likeliest marks."""
-    rates, shown = curve.rates, theme.thinned(curve.events)
-    lines = [("All events", rates.sum(axis=1), {"color": theme.BLUE, "width": 2})]
+def line(values: pd.Series, name: str, colour: str, width: float, **style: Any) -> go.Scatter:
+    """Values along time."""
+    drawn = go.Scatter(x=theme.time_values(values.index), y=values.to_numpy(), name=name, mode="lines")
+    return drawn.update(line={"color": colour, "width": width}, **style)
+
+
+def rate_axis(rates: Any, time_unit: str, log: bool) -> dict[str, Any]:
+    axis = {"title": f"Events per {time_unit.removesuffix('s')}", "hoverformat": ",.3~r"}
+    return axis | (_log_axis(rates) if log else {"rangemode": "tozero"})
+
+
+def _log_axis(values: Any) -> dict[str, Any]:
+    """Powers of ten alone would leave a narrow range without ticks."""
+    decades = np.ptp(np.log10(np.asarray(values).clip(min=1e-300)))
+    return theme.LOG_AXIS | {"dtick": None if decades < 0.7 else "D2" if decades < 2.2 else 1 + decades // 9}
+
+
+def _totals(frame: pd.DataFrame) -> list[go.Scatter]:
+    """The model's line comes first, and is drawn over the others."""
+    own, *others = frame
+    lines = [line(frame[own], title(own), MODEL_COLOURS[0], 2.2, zorder=1)]
+    for name in others:
+        colour, dash = (theme.GREEN, "dash") if name == "backbone" else (MODEL_COLOURS[1], "solid")
+        lines.append(line(frame[name], title(name), colour, 1.4, line_dash=dash))
+    return lines
+
+
+def _by_mark(curve: "Curve", marks: Sequence[str] | None) -> list[go.Scatter]:
+    rates = curve.rates
+    if marks is None:
+        marks = rates.columns[rates.columns.isin(rates.mean().nlargest(MOST_MARKS).index)]
+    if unknown := [mark for mark in marks if mark not in rates]:
+        raise NextppError(f"The model does not know the marks {listing(unknown)}. It knows {listing(list(rates))}.")
+    colours = theme.MAGNITUDE_COLOURS if "magnitude" in curve.events else theme.COLOURS[1:]
+    return [line(rates[mark], theme.literal(mark), colours[i % len(colours)], 1.3) for i, mark in enumerate(marks)]
+
+
+def intensity(
+    curve: "Curve",
+    *,
+    log: bool = True,
+    by_mark: bool = False,
+    marks: Sequence[str] | None = None,
+    parts: bool = False,
+) -> go.Figure:
+    """The total intensity, and the baseline's if the curve has one.
+
+    `by_mark` adds that of `marks`, by default the likeliest. `parts` adds the backbone, and the network's correction.
+    """
+    totals = curve.totals if parts else curve.totals.drop(columns="backbone", errors="ignore")
+    lines, correction = _totals(totals), curve.correction if parts else None
     if by_mark:
-        likeliest = rates.columns[rates.columns.isin(rates.mean().nlargest(_MOST_MARKS).index)]
-        colours = theme.MAGNITUDE_COLOURS if "magnitude" in shown else theme.COLOURS[1:]
-        lines += [
-            (mark, rates[mark], {"color": colour, "width": 1.2})
-            for mark, colour in zip(likeliest, colours, strict=False)
-        ]
-
-    figure = make_subplots(2, 1, shared_xaxes=True, row_heights=[0.7, 0.3], vertical_spacing=0.04)
-    times = theme.time_values(rates.index)
-    for name, values, line in lines:
-        figure.add_scatter(
-            x=times, y=values.to_numpy(), mode="lines", name=theme.literal(name), line=line, row=1, col=1
-        )
-    figure.add_trace(theme.event_points(shown), 2, 1)
+        lines = [lines[0].update(name="All events"), *lines[1:], *_by_mark(curve, marks)]
+    heights = [0.7, 0.3] if correction is None else [0.56, 0.2, 0.24]
+    figure = make_subplots(len(heights), 1, shared_xaxes=True, row_heights=heights, vertical_spacing=0.04)
+    figure.add_traces(lines, 1, 1)
+    figure.update_yaxes(rate_axis([each.y for each in lines], curve.time_unit, log), row=1)
+    if correction is not None:
+        figure.add_trace(line(correction, "Network's correction", MODEL_COLOURS[0], 1.4, showlegend=False), 2, 1)
+        figure.add_hline(1, line={"color": theme.GREEN, "width": 1.4, "dash": "dash"}, row=2, col=1)
+        factors = _log_axis(np.append(correction, 1)) | {"nticks": 5}
+        figure.update_yaxes(factors, title="Correction (×)", hoverformat=".3~r", row=2)
+    shown = theme.thinned(curve.events)
+    figure.add_trace(theme.event_points(shown), len(heights), 1)
     theme.note_thinning(figure, shown, len(curve.events))
-    rate_axis = theme.LOG_AXIS if log else {"rangemode": "tozero"}
+    figure.update_annotations(yanchor="top")  # clear of the legend
+    figure.update_yaxes(theme.event_axis(shown), row=len(heights)).update_yaxes(fixedrange=True)
+    figure.update_xaxes(title=theme.time_title(curve.rates.index, curve.time_unit), row=len(heights))
+    return theme.styled(figure, 540 if correction is None else 600, showlegend=len(lines) > 1)
+
+
+def expected_counts(curve: "Curve") -> go.Figure:
+    """The integral of each intensity since the start of the view, beside the count of the events that came."""
+    observed = line(curve.observed.dropna(), "Observed", OBSERVED_COLOUR, 2.2, line_shape="hv")
     return theme.styled(
-        figure,
-        540,
-        showlegend=by_mark,
-        yaxis={"title": f"Events per {curve.time_unit.removesuffix('s')}", "hoverformat": ",.3~r", **rate_axis},
-        yaxis2=theme.event_axis(shown),
-        xaxis2_title=theme.time_title(rates.index, curve.time_unit),
+        go.Figure([*_totals(curve.expected), observed]),
+        360,
+        xaxis_title=theme.time_title(curve.rates.index, curve.time_unit),
+        yaxis={"title": "Events since the start of the view", "hoverformat": ",.1~f", "fixedrange": True},
+        hovermode="x unified",
     )
