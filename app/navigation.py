@@ -20,6 +20,7 @@ class Page(NamedTuple):
 PAGES = {
     page.title: page
     for page in (
+        Page("Overview", "home"),
         Page("Data", "database"),
         Page("Train", "model_training"),
         Page("Intensity", "ssid_chart"),

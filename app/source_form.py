@@ -8,39 +8,34 @@ from app import state
 from app.widgets import progress_bar
 from nextpp.events.places import Circle, Region
 from nextpp.runs.datasets import Dataset
-from nextpp.sources.examples import DOWNLOADS, EXAMPLES
+from nextpp.sources.examples import EXAMPLES
 from nextpp.sources.fdsn import PROVIDERS, Query
-
-_LABELS = {
-    "synthetic-aftershocks": "Simulated aftershocks",
-    "synthetic-log": "Simulated alarm log",
-    "olancha-2009": "Olancha, California, 2009",
-    "california-since-1995": "California since 1995",
-}
 
 
 def draw() -> None:
-    tabs = st.tabs(["Upload", "Download", "Examples"], key="source", on_change="rerun")
-    for tab, offer in zip(tabs, (_upload, _download, _examples), strict=True):
+    tabs = st.tabs(["Upload", "Download", "Examples"], key="source", on_change="rerun", bind="query-params")
+    for tab, offer in zip(tabs, (_upload, _download, examples), strict=True):
         if tab.open:
             with tab:
-                chosen = offer()
-            if chosen:
-                state.choose_dataset(chosen)
-                st.rerun()
+                offer()
 
 
-def _upload() -> Dataset | None:
+def _use(data: Dataset) -> None:
+    state.choose_dataset(data)
+    st.rerun()
+
+
+def _upload() -> None:
     uploads = st.session_state.setdefault("uploads", 0)
     label = "Events in any common format. Several files are merged."
     files = st.file_uploader(label, accept_multiple_files=True, key=f"upload {uploads}")
     if not files:
-        return None
+        return
     st.session_state.uploads += 1  # a new key empties the uploader, so that the next upload replaces this one
-    return Dataset.upload([(file.name, file.getvalue()) for file in files])
+    _use(Dataset.upload([(file.name, file.getvalue()) for file in files]))
 
 
-def _download() -> Dataset | None:
+def _download() -> None:
     with st.form("download", border=False):
         with st.container(horizontal=True):
             provider = st.selectbox("Service", list(PROVIDERS))
@@ -52,22 +47,27 @@ def _download() -> Dataset | None:
             circle = st.text_input("Or a circle: latitude, longitude, km", placeholder="35.8,-117.6,100").strip()
             asked = st.form_submit_button("Download", icon=":material/cloud_download:")
     if not asked:
-        return None
+        return
     area = (Region.parse(region) if region else None, Circle.parse(circle) if circle else None)
-    return _fetch(f"{provider} from {start}", Query(start, end or None, *area, magnitude, provider))
+    _use(_fetch(f"{provider} from {start}", Query(start, end or None, *area, magnitude, provider)))
 
 
-def _examples() -> Dataset | None:
-    with st.container(horizontal=True):
+def examples() -> None:
+    chosen = state.dataset().example
+    with st.container(horizontal=True, gap="xsmall"):
         pressed = [
             name
-            for name in EXAMPLES
-            if st.button(_LABELS[name], icon=":material/cloud_download:" if name in DOWNLOADS else None)
+            for name, example in EXAMPLES.items()
+            if st.button(
+                example.title,
+                type="primary" if example is chosen else "secondary",
+                icon=":material/cloud_download:" if example.query else None,
+                help="Downloads it from the USGS, and keeps it for use offline." if example.query else None,
+            )
         ]
-    st.caption("The real catalogs are downloaded from USGS, and kept for use offline.")
-    if not pressed:
-        return None
-    return _fetch(pressed[0], DOWNLOADS[pressed[0]]) if pressed[0] in DOWNLOADS else Dataset(pressed[0])
+    if pressed:
+        query = EXAMPLES[pressed[0]].query
+        _use(_fetch(pressed[0], query) if query else Dataset(pressed[0]))
 
 
 def _fetch(name: str, query: Query) -> Dataset:

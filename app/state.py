@@ -8,27 +8,37 @@ import pandas as pd
 import streamlit as st
 
 import nextpp
-from app import navigation
+from app import navigation, text
 from nextpp.errors import NextppError
 from nextpp.events.catalog import Events
 from nextpp.events.survey import Survey, inspect
+from nextpp.runs import pairing
 from nextpp.runs.datasets import Dataset
 from nextpp.runs.folder import Run
-from nextpp.runs.library import all_runs
-from nextpp.sources.examples import EXAMPLES
+from nextpp.runs.library import all_models
+from nextpp.sources.examples import FIGURE_ONE
 
 if TYPE_CHECKING:
     from nextpp.api import Model
 
+OPENING = (FIGURE_ONE, "earthquake")  # the data and the model of a new tab, which also stand in for a missing model
+
 
 def restore() -> None:
-    """A new session takes its choices from the address, or else the data used last and its newest model."""
+    """A new session takes its choices from the address alone, so no tab depends on what another has done."""
+    st.session_state.standing_in = False
     if "dataset" not in st.session_state:
-        st.session_state.dataset = Dataset.latest() or Dataset(next(iter(EXAMPLES)))
-        with suppress(NextppError):
-            st.session_state.dataset = Dataset.find(st.query_params.get("data"))
-        runs, linked = all_runs(), st.query_params.get("model")
-        st.session_state.run = linked if linked in runs else _newest_run_on(dataset())
+        st.session_state.run = st.query_params.get("model")
+        try:
+            st.session_state.dataset = Dataset.find(st.query_params.get("data", FIGURE_ONE))
+        except NextppError:
+            st.session_state.dataset, st.session_state.run = Dataset(FIGURE_ONE), None
+            st.toast("The data in this link is not stored on this computer.", duration="long")
+        if st.session_state.run is None:
+            _choose_usual_model()
+    if st.session_state.run is not None and run() is None:
+        st.toast("That model has been deleted, or is not stored on this computer.", duration="long")
+        _choose_usual_model()
     _publish()
 
 
@@ -41,61 +51,55 @@ def _publish() -> None:
             st.query_params[name] = value
 
 
-def _newest_run_on(data: Dataset) -> str | None:
-    return next((name for name, run in all_runs().items() if run.plan.dataset == data.id), None)
-
-
 def dataset() -> Dataset:
-    return st.session_state.dataset
-
-
-def choose_dataset(data: Dataset) -> None:
-    """Use this data, with the newest model trained on it. If there is none, a model that suits it stays chosen."""
-    data.save()
-    current = run()
-    st.session_state.dataset = data
-    st.session_state.run = _newest_run_on(data)
-    if current and not run() and (current.plan.imported or (not current.status.active and _suits(current))):
-        st.session_state.run = current.path.name
+    return Dataset(OPENING[0]) if st.session_state.standing_in else st.session_state.dataset
 
 
 def run() -> Run | None:
-    return all_runs().get(st.session_state.run)
+    return all_models().get(OPENING[1] if st.session_state.standing_in else st.session_state.run)
+
+
+def identity() -> tuple[str, str | None, int]:
+    """Names the data and the model's weights, for a result that depends on both."""
+    chosen = run()
+    return dataset().id, chosen.path.name if chosen else None, len(chosen.record.epochs) if chosen else 0
+
+
+def choose_dataset(data: Dataset) -> None:
+    """Use this data, with the model that usually goes with it."""
+    data.save()
+    st.session_state.dataset, st.session_state.standing_in = data, False
+    _choose_usual_model(run())
+
+
+def _choose_usual_model(current: Run | None = None) -> None:
+    usual = pairing.usual_model(dataset(), readable_events(), current)
+    st.session_state.run = usual and usual.path.name
 
 
 def choose_run(chosen: Run) -> None:
-    """Use this model on the chosen data; or, if it does not suit that, on the data that it was trained on."""
+    """Use this model on the chosen data; or, if it does not suit that, on its own."""
+    st.session_state.run, st.session_state.standing_in = chosen.path.name, False
+    if not pairing.suits(chosen, readable_events()):
+        choose_run_with_its_data(chosen)
+
+
+def choose_run_with_its_data(chosen: Run) -> None:
     st.session_state.run = chosen.path.name
-    if not _suits(chosen):
-        return_to_training_data()
-
-
-def training_data() -> Dataset | None:
-    """What the chosen model was trained on, if that is stored here."""
-    with suppress(NextppError):
-        return Dataset.find(chosen.plan.dataset) if (chosen := run()) else None
-    return None
-
-
-def return_to_training_data() -> None:
-    st.session_state.dataset = training_data() or dataset()
-
-
-def _suits(chosen: Run) -> bool:
-    """Whether it can forecast the chosen data. Another area or completeness is no obstacle, but unknown marks are."""
-    description = chosen.plan.description
-    try:
-        (description.check_kind if description.law else description.conform)(events())
-    except (NextppError, OSError):
-        return False
-    return True
+    st.session_state.dataset = pairing.usual_data(chosen) or st.session_state.dataset
 
 
 def events() -> Events:
     return _read(dataset().id, dataset())
 
 
-@st.cache_resource(max_entries=4, show_spinner="Reading the events…")
+def readable_events() -> Events | None:
+    with suppress(NextppError, OSError):  # the Data page says why they cannot be read
+        return events()
+    return None
+
+
+@st.cache_resource(max_entries=6, show_spinner="Reading the events…")
 def _read(identifier: str, _data: Dataset) -> Events:
     return _data.read()
 
@@ -120,26 +124,63 @@ def _preview(identifier: str, _data: Dataset) -> pd.DataFrame | None:
     return None
 
 
-def model() -> "Model":
-    """The chosen run's best model so far. Without one, the page ends here with the way to get one."""
-    chosen = run()
-    if chosen is None or not chosen.model_path.exists():
-        waiting = chosen is not None and chosen.status.active
-        stored = " Any stored model can be chosen in the sidebar." if all_runs() else ""
-        st.info("Training has only just begun." if waiting else f"This page needs a model.{stored}")
-        navigation.link("Train", "Watch it train" if waiting else "Train one, or upload one")
-        st.stop()
+def usable_run(adapting: bool = False) -> Run:
+    """The chosen run. If it cannot serve, the page says why, and the opening example stands in for the rest of it.
+
+    `adapting` is for a forecast, which fits the model to another area or completeness.
+    """
+    if obstacle := _obstacle(adapting):
+        with st.container(key="stand-in"):
+            st.warning(
+                text.literal(f"{obstacle} Meanwhile, this page shows the paper's example."), icon=":material/info:"
+            )
+            navigation.link("Train", "Go to Train")
+        st.session_state.standing_in = True
+    if (chosen := run()) is None:
+        raise NextppError("The bundled models are missing or damaged. Install NEXTPP again, or train a model.")
     if chosen.status.active:
         st.caption("Training is still going on. This is its best model so far.")
+    return chosen
+
+
+def _obstacle(adapting: bool) -> str | None:
+    chosen = run()
+    try:
+        own = events().require_any()
+        if chosen is None:
+            return f"No stored model suits {dataset().title}. Train one, or upload one."
+        if not chosen.model_path.exists():
+            return "Training has only just begun." if chosen.status.active else "The chosen run has no model."
+        if adapting and chosen.plan.description.law:
+            chosen.plan.description.check_kind(own)
+        else:
+            _conformed(dataset().id, chosen.path, own)
+    except NextppError as mistake:
+        return f"{dataset().title} cannot be shown. {mistake}"
+    return None
+
+
+@st.cache_resource(max_entries=6, show_spinner=False)
+def _conformed(identifier: str, path: Path, _events: Events) -> Events:
+    return Run(path).plan.description.conform(_events)
+
+
+def load(chosen: Run) -> "Model":
+    """Its best model so far."""
     return _load(chosen.path, len(chosen.record.epochs))
+
+
+def model(adapting: bool = False) -> "Model":
+    """Call this before anything else here, since it may change the data too: see `usable_run`."""
+    return load(usable_run(adapting))
 
 
 def model_and_events() -> tuple["Model", Events]:
     """The model, and the events that pass its filters."""
-    chosen = model()
-    return chosen, chosen.description.conform(events())
+    chosen = usable_run()
+    return load(chosen), _conformed(dataset().id, chosen.path, events())
 
 
-@st.cache_resource(max_entries=4, show_spinner="Loading the model…")
+@st.cache_resource(max_entries=6, show_spinner="Loading the model…")
 def _load(path: Path, epochs: int) -> "Model":
     return nextpp.load(path)

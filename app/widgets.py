@@ -1,6 +1,7 @@
 """Controls that several pages share."""
 
 import time
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import plotly.graph_objects as go
 import streamlit as st
 
-from app import state
+from app import look, state
 from nextpp import figures
 from nextpp.events.catalog import Events
 from nextpp.events.landmarks import largest_events, shortly_after, start_around
@@ -28,18 +29,22 @@ def chart(figure: go.Figure, key: str, caption: str, **options: Any) -> Any:
         "showSendToCloud": False,
         "toImageButtonOptions": {"filename": f"nextpp-{key}", "scale": 3},
     }
-    selected = st.plotly_chart(figure, key=key, config=config, **options)
-    st.caption(caption)
-    st.download_button(
-        "Data",
-        partial(figures.table_bytes, figure),
-        f"nextpp-{key}.csv",
-        "text/csv",
-        key=f"data-{key}",
-        type="tertiary",
-        icon=":material/download:",
-        on_click="ignore",
-    )
+    with st.container(key=f"chart-{key}"):
+        selected = st.plotly_chart(figure, key=key, config=config, **options)
+        with st.container(key=f"under-{key}", horizontal=True):
+            st.caption(caption)
+            with st.container(key=f"saves-{key}", horizontal=True, width="content", vertical_alignment="center"):
+                look.browser_button("image", "Image")
+                st.download_button(
+                    "Data",
+                    partial(figures.table_bytes, figure),
+                    f"nextpp-{key}.csv",
+                    "text/csv",
+                    key=f"data-{key}",
+                    type="tertiary",
+                    icon=":material/download:",
+                    on_click="ignore",
+                )
     return selected
 
 
@@ -54,7 +59,7 @@ def equations(*latex: str, note: str = "") -> None:
 
 def remembered(name: str) -> dict[str, Any]:
     """Arguments that keep a widget's value across pages and in the page's link, while the data stays the same."""
-    key = f"{name.lower().replace(' ', '-')}.{state.dataset().id[:4]}"
+    key = f"{name.lower().replace(' ', '-')}.{zlib.crc32(state.dataset().id.encode()) % 2**16:04x}"
     return {"key": key, "persist_state": "session", "bind": "query-params"}
 
 

@@ -22,6 +22,7 @@ from nextpp.exports import export
 from nextpp.model.devices import choose_device
 from nextpp.model.settings import Settings, choose_settings
 from nextpp.predictor import Predictor
+from nextpp.runs import bundled
 from nextpp.runs.contents import load_run, train_run
 from nextpp.runs.folder import Plan, Run
 from nextpp.sources.reader import fetch, read
@@ -150,10 +151,13 @@ def resume(
 
 
 def load(path: Location, *, device: str = "auto") -> Model:
-    """A model from a model file, or from a run folder, which adds the snapshots over training."""
-    location = Path(path).expanduser()
+    """A model file; or a run folder or a bundled model's name, which add the snapshots over training."""
+    location = bundled.locate(path)
     if not location.exists():
-        raise NextppError(f"There is no model file or run folder {str(location)!r}. Train one with `nextpp train`.")
+        raise NextppError(
+            f"There is no model file or run folder {str(location)!r}. Train one with `nextpp train`, or name a bundled "
+            f"model: {' or '.join(bundled.TITLES)}."
+        )
     return Model(load_run(Run(location)) if location.is_dir() else read_model(location), device)
 
 

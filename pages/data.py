@@ -8,7 +8,9 @@ st.title("Data")
 with text.mistakes_shown():
     source_form.draw()
 
-st.subheader(text.literal(state.dataset().name), anchor=False)
+st.subheader(text.literal(state.dataset().title), anchor=False)
+if example := state.dataset().example:
+    st.markdown(text.literal(example.story))
 events = None
 with text.mistakes_shown():
     events = state.events()

@@ -6,8 +6,7 @@ from app import forecast_form, forecast_panel, state
 from app.jobs import background
 
 st.title("Forecast")
-model, events = state.model(), state.events()
-model.description.check_kind(events)
+model, events = state.model(adapting=True), state.events()
 asked = forecast_form.draw(model.description, events.require_any())
 arguments = forecast_form.arguments(asked, events.time_unit)
 

@@ -2,15 +2,18 @@
 
 import streamlit as st
 
-from app import run_panel, state, text, train_form
+from app import run_list, run_panel, state, text, train_form
 
 st.title("Train")
-new, saved = st.tabs(["New model", "Upload a model"])
+new, saved, runs = st.tabs(["New model", "Upload a model", "Runs"], key="train", on_change="rerun", bind="query-params")
 with new, text.mistakes_shown():
     train_form.new_run()
 with saved, text.mistakes_shown():
     train_form.upload_model()
 
-if run := state.run():
-    st.subheader("The chosen model", anchor=False)
+if runs.open:
+    with runs:
+        run_list.draw()
+elif run := state.run():
+    st.subheader(text.literal(run.title), anchor=False)
     run_panel.draw(run)

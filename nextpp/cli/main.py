@@ -24,9 +24,9 @@ class _Commands(click.Group):
 def commands() -> None:
     """Analyse and forecast event sequences with NEXTPP.
 
-    DATA is one or more files or folders, which are merged, or an example: synthetic-aftershocks, synthetic-log,
-    olancha-2009 or california-since-1995. MODEL is a run folder, a model file, or a baseline to fit to
-    DATA: etas, hawkes or poisson.
+    DATA is one or more files or folders, which are merged, or an example: paper-figure-1, ridgecrest-2019,
+    synthetic-aftershocks, synthetic-log, olancha-2009 or california-since-1995. MODEL is a run folder, a model file, a
+    bundled model (earthquake or california), or a baseline to fit to DATA: etas, hawkes or poisson.
     """
 
 

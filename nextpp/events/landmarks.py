@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from nextpp.events import figure_one
 from nextpp.events.catalog import Events
 from nextpp.events.places import distance_km
 from nextpp.events.times import UNITS_A_DAY, format_time, to_plain
@@ -38,7 +39,10 @@ def around(events: Events, sequence: pd.Series) -> Events:
 
 
 def largest_events(events: Events) -> dict[str, int]:
-    """The rows of the mainshocks, by name. Other events have no size, and so none."""
+    """The rows of the mainshocks, by name. Other events have no size, and so none, save in the paper's Figure 1."""
+    if figure_one.is_in(events):
+        row = figure_one.MAINSHOCK
+        return {f"M{figure_one.MAGNITUDES[row]} at {figure_one.TIMES[row]:.2f}": row}
     return {name: row for row, name in large_sequences(events)["name"].items()} if events.seismic else {}
 
 
@@ -46,6 +50,11 @@ def start_around(events: Events, row: int, count: int) -> str | float:
     """When to start so that `count` events show a little of what led up to a row, and mostly what followed."""
     lead = min(count // 4, 8)
     return to_plain(events.times[np.clip(row - lead, 0, max(len(events) - count, 0))], events.dated)
+
+
+def start_at_largest(events: Events, count: int) -> str | float | None:
+    """As `start_around` the largest earthquake; None if there is none."""
+    return next((start_around(events, row, count) for row in largest_events(events).values()), None)
 
 
 def shortly_after(events: Events, row: int) -> str | float:

@@ -5,10 +5,12 @@ from nextpp.figures.catalog import timeline
 from nextpp.figures.data import table, table_bytes
 from nextpp.figures.evaluations import confusion, cumulative_gain, gains, gap_calibration, mark_calibration, rescaling
 from nextpp.figures.forecasts import fan, futures
+from nextpp.figures.glances import glance
 from nextpp.figures.heatmaps import attention
 from nextpp.figures.maps import event_map
 from nextpp.figures.next_events import next_mark, next_time
 from nextpp.figures.rates import intensity
+from nextpp.figures.runs import validations
 from nextpp.figures.surveys import completeness, frequency_magnitude, gaps, mark_counts
 from nextpp.figures.training import latents, losses, tau, validation
 
@@ -25,6 +27,7 @@ __all__ = [
     "gains",
     "gap_calibration",
     "gaps",
+    "glance",
     "intensity",
     "latents",
     "losses",
@@ -38,4 +41,5 @@ __all__ = [
     "tau",
     "timeline",
     "validation",
+    "validations",
 ]

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -14,7 +15,7 @@ from nextpp.errors import NextppError
 from nextpp.events.catalog import Events
 from nextpp.events.options import ReadOptions
 from nextpp.limits import MAX_UPLOAD_MB, check_size
-from nextpp.sources.examples import example
+from nextpp.sources.examples import EXAMPLES, Example, example
 from nextpp.sources.fdsn import Query, download
 from nextpp.sources.reader import Contents, open_contents, read_contents, read_events
 from nextpp.storage import home, write_atomically
@@ -43,21 +44,39 @@ class Dataset:
 
     @classmethod
     def find(cls, identifier: str | None) -> Self:
+        if identifier in EXAMPLES and not EXAMPLES[identifier].query:
+            return cls(identifier)
         if not (identifier and re.fullmatch(r"[0-9a-f]{12}", identifier) and _path(identifier).exists()):
             raise NextppError("That data is not stored here. Upload it again.")
         return from_json(cls, _path(identifier).read_bytes())
 
     @classmethod
-    def latest(cls) -> Self | None:
-        paths = sorted((home() / "datasets").glob("*.json"), key=lambda path: path.stat().st_mtime_ns)
-        return cls.find(paths[-1].stem) if paths else None
+    def stored(cls) -> list[Self]:
+        """The last used first. A damaged record is passed over."""
+        found = []
+        for path in sorted((home() / "datasets").glob("*.json"), key=lambda path: -path.stat().st_mtime_ns):
+            with suppress(NextppError, ValueError):
+                found.append(cls.find(path.stem))
+        return found
 
     @property
     def id(self) -> str:
-        return hashlib.sha256(to_json(self)).hexdigest()[:12]
+        """An example as it comes goes by its name, so that a link to it works on any computer."""
+        return self.name if self == Dataset(self.name) else hashlib.sha256(to_json(self)).hexdigest()[:12]
+
+    @property
+    def example(self) -> Example | None:
+        """The example that this is, if any. One that was downloaded is stored as a file of its name."""
+        known = EXAMPLES.get(self.name)
+        return known if known and bool(known.query) == bool(self.files) else None
+
+    @property
+    def title(self) -> str:
+        return self.example.title if self.example else self.name
 
     def save(self) -> None:
-        write_atomically(_path(self.id), to_json(self))
+        if self != Dataset(self.name):
+            write_atomically(_path(self.id), to_json(self))
 
     def read(self) -> Events:
         if not self.files:

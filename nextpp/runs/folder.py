@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +14,7 @@ from nextpp.encoding import from_json, to_json
 from nextpp.errors import NextppError
 from nextpp.events.description import Description
 from nextpp.model.settings import Settings
+from nextpp.runs import bundled
 from nextpp.storage import write_atomically
 from nextpp.training.record import Progress, Record
 
@@ -53,6 +54,7 @@ class Run:
         self.snapshots_path = path / "snapshots"
         self.stop_path = path / "stop"
         self.log_path = path / "worker.log"
+        self.name_path = path / "name.txt"  # only once the user has named it
 
     @classmethod
     def create(cls, path: Path, plan: Plan) -> Self:
@@ -109,6 +111,21 @@ class Run:
             return status
         kept = " Its best model so far is kept." if self.model_path.exists() else ""
         return replace(status, state="interrupted", message=f"Training was interrupted.{kept}")
+
+    @property
+    def bundled(self) -> bool:
+        return self.path.parent == bundled.FOLDER
+
+    @property
+    def title(self) -> str:
+        """The name that the user gave it, or else what it was trained on, how and when."""
+        if self.bundled:
+            return f"{bundled.TITLES[self.path.name]} (bundled)"
+        with suppress(FileNotFoundError):
+            return self.name_path.read_text(encoding="utf-8", errors="replace")
+        plan = self.plan
+        how = "uploaded" if plan.imported else plan.settings.preset
+        return f"{plan.description.source.name} · {how} · {time.strftime('%d %b %H:%M', time.localtime(plan.created))}"
 
     @property
     def resumable(self) -> bool:

@@ -9,12 +9,15 @@ from pathlib import Path
 
 from nextpp.errors import NextppError
 from nextpp.events.description import Description
+from nextpp.limits import check_limit
 from nextpp.model.settings import Settings
+from nextpp.runs import bundled
 from nextpp.runs.datasets import Dataset
 from nextpp.runs.folder import Plan, Run, Status
 from nextpp.runs.worker import launch
 from nextpp.storage import home, write_atomically
 
+LONGEST_NAME = 80
 _STARTING = threading.Lock()
 
 
@@ -25,6 +28,39 @@ def all_runs() -> dict[str, Run]:
         with suppress(NextppError):
             created[run] = (run.plan.created, run.path)
     return {run.path.name: run for run in sorted(created, key=created.__getitem__, reverse=True)}
+
+
+def all_models() -> dict[str, Run]:
+    """The user's runs, then the bundled models under their names."""
+    shipped = {name: Run(bundled.FOLDER / name) for name in bundled.TITLES}
+    return all_runs() | {name: run for name, run in shipped.items() if run.model_path.exists()}
+
+
+def rename(run: Run, name: str) -> None:
+    """Its folder keeps its own name, so links to it still work. A blank name brings back the usual title."""
+    _require_own(run, "renamed")
+    name = " ".join(name.split())
+    check_limit(len(name), LONGEST_NAME, "characters in a run's name", "Choose a shorter one.")
+    if name:
+        write_atomically(run.name_path, name.encode(errors="replace"))
+    else:
+        run.name_path.unlink(missing_ok=True)
+
+
+def delete(run: Run) -> None:
+    """The run leaves the list in one step, so no other tab meets half of it. Its data is kept."""
+    _require_own(run, "deleted")
+    if run.status.active:
+        raise NextppError("This run is still training. Stop it first.")
+    with tempfile.TemporaryDirectory(dir=home()) as bin_:
+        run.path.rename(Path(bin_) / run.path.name)
+
+
+def _require_own(run: Run, done: str) -> None:
+    if run.bundled:
+        raise NextppError(f"A bundled model cannot be {done}.")
+    if not run.path.exists():
+        raise NextppError("This run has been deleted.")
 
 
 def start_training(dataset: Dataset, description: Description, settings: Settings, device: str) -> Run:
