@@ -1,23 +1,18 @@
-"""The model's rate of events through time."""
+"""The model's rate of events through time, and what a change to the events would do to it."""
 
 import streamlit as st
 
-from app import state, text
-from app.widgets import chart, choose_window, remembered
-from nextpp import figures
+from app import exploring, intensity_panel, text, what_if_panel
+from app.widgets import choose_window, remembered
 
 st.title("Intensity")
-model, events = state.model_and_events()
+subject = exploring.subject()
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    window = choose_window(events, "intensity", [20, 50, 200, 1_000, 5_000, 25_000], usual=200)
+    window = choose_window(subject.events, "intensity", *intensity_panel.sizes(subject.events))
     log = st.toggle("Log scale", True, **remembered("log"))
-    by_mark = st.toggle("By magnitude" if events.seismic else "By mark", **remembered("by mark"))
 
-curve = model.curve(events, **window)
-caption = (
-    "The rate of events that the model expects at each moment, knowing only what came before. It jumps at each event."
-)
-if curve.jumps_drawn < len(curve.events):
-    caption += f" Only {curve.jumps_drawn} jumps are drawn exactly: show fewer events to see them all."
-chart(figures.intensity(curve, log=log, by_mark=by_mark), "intensity", caption)
-text.notices(model.description.remarks_on(events))
+panels = {"Rate": intensity_panel.draw, "What if": what_if_panel.draw}
+name, tab = exploring.open_tab("intensity", *panels)
+with tab, text.mistakes_shown():
+    panels[name](subject, window, log)
+text.notices(subject.model.description.remarks_on(subject.events))

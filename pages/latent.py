@@ -1,28 +1,19 @@
-"""The latent state: τ over training, and γ ± τ along a sequence."""
+"""The latent state: over training, at each event, and between events."""
 
 import streamlit as st
 
-from app import state
-from app.widgets import chart, choose_window, note_if_untrained, remembered
-from nextpp import figures
+from app import exploring, latent_panel, text
+from app.widgets import note_if_untrained
 
 st.title("Latent")
-model, events = state.model_and_events()
-note_if_untrained(model)
-st.subheader("τ over training", anchor=False)
-chart(
-    figures.tau(model.history),
-    "tau",
-    "Each event starts its latent state at γ + τ · noise. A small τ marks a dimension that the model relies on; "
-    "a τ near 1, the prior's, marks one that it ignores.",
-)
+subject = exploring.subject()
+note_if_untrained(subject.model)
 
-st.subheader("Along the events", anchor=False)
-with st.container(horizontal=True):
-    window = choose_window(events, "latent", [20, 50, 100, 300], usual=50)
-    dimension = st.selectbox("Dimension", range(1, model.settings.latent + 1), **remembered("dimension"))
-chart(
-    figures.latents(model.latents(events, **window), dimension=dimension),
-    "latents",
-    "Where each event starts the ODE (γ), and how uncertain that start is (τ).",
-)
+panels = {
+    "Over training": latent_panel.training,
+    "At events": latent_panel.along_events,
+    "Between events": latent_panel.paths,
+}
+name, tab = exploring.open_tab("latent", *panels)
+with tab, text.mistakes_shown():
+    panels[name](subject)

@@ -210,11 +210,11 @@ def parent_rows(data: Window, parents: pd.Series) -> Ints:
     return np.where(origins.isna(), BACKGROUND, found)
 
 
-def query_times(description: Description) -> list[float]:
-    """Round lengths of time at which to read cross-attention: from 0 to about a hundred mean gaps."""
-    gap = description.mean_gap
-    if description.time_unit in UNITS_A_DAY:
-        lengths = np.array(_ROUND_SECONDS) * UNITS_A_DAY[description.time_unit] / UNITS_A_DAY["seconds"]
-        if len(fitting := lengths[(lengths > gap / 30_000) & (lengths < 100 * gap)]) >= 5:
-            return [0.0, *fitting.tolist()]
-    return [0.0, *(10.0 ** (np.round(np.log10(gap)) + np.arange(-4, 3))).tolist()]
+def query_times(description: Description) -> tuple[list[float], int]:
+    """Round lengths of time at which to read cross-attention, from 0 on; and which is nearest to the mean gap."""
+    gap, unit = description.mean_gap, description.time_unit
+    lengths = np.array(_ROUND_SECONDS) * UNITS_A_DAY.get(unit, 0) / UNITS_A_DAY["seconds"]
+    lengths = lengths[(lengths > gap / 30_000) & (lengths < 100 * gap)]
+    if len(lengths) < 5:
+        lengths = 10.0 ** (np.round(np.log10(gap)) + np.arange(-4, 3))
+    return [0.0, *lengths.tolist()], 1 + int(np.abs(np.log(lengths / gap)).argmin())

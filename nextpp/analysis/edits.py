@@ -61,6 +61,12 @@ def possible_marks(description: Description) -> list[str]:
     return [*(description.marks[:-1] if pooled else description.marks), *pooled]
 
 
+def moment_in(events: pd.DataFrame, share: float) -> Moment:
+    """The time that lies a share of the way from the first of the events to the last."""
+    first, last = events["time"].iloc[[0, -1]]
+    return first + (last - first) * share
+
+
 def _table_rows(window: Window, numbers: Iterable[int]) -> np.ndarray:
     rows, chosen = window.history.sequences.table_rows, list(numbers)
     for number in chosen:

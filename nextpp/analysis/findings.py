@@ -108,9 +108,9 @@ def agreement(measured: "Agreement") -> list[str]:
         return ["Attention or influence is the same for every event here, so they cannot be compared."]
     better = "better" if cross > recency + _NOTABLE_SHARE else "no better"
     sentences = [
-        f"Over {_sample(measured)}, cross-attention is {_guide(cross)} to which events move the rate, and {better} than "
-        f"ranking them by recency. Its rank correlation with influence is {cross:.2f}; self-attention's is {own:.2f} "
-        f"and recency's {recency:.2f}."
+        f"Over {_sample(measured)}, cross-attention is {_guide(cross)} to which events move the rate, and {better} "
+        f"than ranking them by recency. Its rank correlation with influence is {cross:.2f}; self-attention's is "
+        f"{own:.2f} and recency's {recency:.2f}."
     ]
     if "on_correction" in measured.correlation:
         cross, own, recency = measured.correlation["on_correction"]
@@ -165,8 +165,8 @@ def tau(history: pd.DataFrame) -> list[str]:
     dimensions = history.filter(regex=r"^tau_\d").loc[kept]
     return [
         f"{trend}: from {first:.2f} at epoch {means.index[0]} to {last:.2f} at epoch {means.index[-1]}{lowest}.",
-        f"At epoch {kept}, which is kept, τ runs from {dimensions.min():.2f} to {dimensions.max():.2f} by dimension, and "
-        f"is below {_USED_TAU} in {(dimensions < _USED_TAU).sum()} of {len(dimensions)}.",
+        f"At epoch {kept}, which is kept, τ runs from {dimensions.min():.2f} to {dimensions.max():.2f} by dimension, "
+        f"and is below {_USED_TAU} in {(dimensions < _USED_TAU).sum()} of {len(dimensions)}.",
     ]
 
 
@@ -176,6 +176,12 @@ def tau_across(histories: Mapping[str, pd.DataFrame]) -> str:
     return f"The {len(ends)} runs {verdict}: their mean τ ends between {ends.min():.2f} and {ends.max():.2f}."
 
 
+def most_telling(latents: pd.DataFrame) -> int:
+    """The dimension, from 1, whose γ varies most between these events against its τ."""
+    means, spreads = (latents.filter(regex=f"^{name}_").to_numpy() for name in ("gamma", "tau"))
+    return 1 + int((means.var(0) / np.square(spreads).mean(0)).argmax())
+
+
 def paths(drawn: "LatentPaths") -> str:
     if len(drawn.events) < 2:
         return "A path needs a second event to end at."
@@ -183,12 +189,12 @@ def paths(drawn: "LatentPaths") -> str:
     verdict = _compare(
         jump,
         step,
-        "So it carries the state towards where the next event puts it",
-        "So it brings the state no nearer to where the next event puts it",
-        "So it carries the state away from where the next event puts it",
+        "The ODE carries the state towards where the next event puts it",
+        "The ODE brings the state no nearer to where the next event puts it",
+        "The ODE carries the state away from where the next event puts it",
     )
     return (
-        f"The plane holds {drawn.explained.sum():.0%} of the state's variance. At the median, the ODE moves the state by "
-        f"{drift:.2f} between events, and an event then moves it by {jump:.2f}. {verdict}: without the ODE, that jump "
-        f"would be {step:.2f}."
+        f"The plane holds {drawn.explained.sum():.0%} of the state's variance. At the median, the ODE moves the state "
+        f"by {drift:.2f} between events, and an event then moves it by {jump:.2f}. {verdict}: without it, that "
+        f"jump would be {step:.2f}."
     )

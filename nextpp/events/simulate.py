@@ -31,7 +31,8 @@ class Hawkes:
             parents, marks = np.divmod(np.repeat(np.arange(children.size), children.ravel()), count)
             origins = times[parents]
             times = origins + rng.exponential(1 / self.decay, len(parents))
-            times, marks, origins = (column[times < duration] for column in (times, marks, origins))
+            inside = times < duration
+            times, marks, origins = times[inside], marks[inside], origins[inside]
         return pd.concat(generations).sort_values("time", ignore_index=True)
 
 

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from plotly.colors import get_colorscale
 from plotly.subplots import make_subplots
 
+from nextpp.analysis import labels
 from nextpp.errors import NextppError
 from nextpp.figures import theme
 
@@ -26,9 +27,7 @@ _INFLUENCE_COLOURS = [(0.5 + (place - 0.5) * abs(2 * place - 1), colour) for pla
 
 def event_names(events: pd.DataFrame) -> list[str]:
     """For hover: each event's place in the view, its magnitude or mark, and its time."""
-    kinds = events["magnitude"].map("M{:.2f}".format) if "magnitude" in events else events["mark"].map(theme.literal)
-    times = events["time"].map(("{:%Y-%m-%d %H:%M:%S}" if events["time"].dtype.kind == "M" else "{:.8g}").format)
-    return [f"{number}: {kind}, {time}" for number, (kind, time) in enumerate(zip(kinds, times, strict=True), 1)]
+    return [f"{number}: {theme.literal(label)}" for number, label in enumerate(labels.event_labels(events), 1)]
 
 
 def attention(maps: "AttentionMaps", *, layer: int = -1, head: int | None = None) -> go.Figure:
@@ -188,13 +187,13 @@ def _heatmap(cells: np.ndarray, name: str, events: pd.DataFrame, verb: str = "at
 def _finish(figure: go.Figure, events: pd.DataFrame, height: int, weights: Any, labelled: bool = True) -> go.Figure:
     """The axes, the scale of the weights, and an outline around the largest earthquake's column."""
     figure.update_annotations(font_size=14)
-    if "magnitude" in events:
-        largest = int(events["magnitude"].argmax()) + 1
+    if (sizes := labels.magnitudes(events)) is not None:
+        largest = int(sizes.argmax()) + 1
         edges = {"x0": largest - 0.5, "x1": largest + 0.5, "y0": largest - 0.5, "y1": len(events) + 0.5}
         panels = [{"xref": each.xaxis, "yref": each.yaxis} for each in figure.data if each.type == "heatmap"]
         outline = {"type": "rect", "line": {"color": theme.RED, "width": 2.5 if labelled else 1.5}}
         figure.update_layout(shapes=[outline | edges | panel for panel in panels])
-        label = {"text": f"<b>M{events['magnitude'].max():.1f}</b>", "font_color": theme.RED, "showarrow": False}
+        label = {"text": f"<b>M{sizes.max():.1f}</b>", "font_color": theme.RED, "showarrow": False}
         corner = {"x": largest - 0.5, "y": largest - 0.5, "xanchor": "left", "yanchor": "bottom"}
         for panel in panels if labelled else ():
             figure.add_annotation(**label, **corner, **panel)

@@ -47,14 +47,12 @@ def losses(history: pd.DataFrame) -> go.Figure:
     return theme.styled(figure, 260, showlegend=False, yaxis_title="Loss per event")
 
 
-def tau(history: pd.DataFrame, *, dimension: int | None = None) -> go.Figure:
-    """The latent standard deviation over epochs (the paper's Figure 6a), with one `dimension` picked out."""
-    lines = []
-    for number, name in enumerate(history.filter(regex=r"^tau_\d"), 1):
-        faint = {"mode": "lines", "line_width": 1, "opacity": 0.6, "showlegend": False}
-        colour, style = (theme.ORANGE, {"line_width": 2.5, "zorder": 1}) if number == dimension else (theme.GREY, faint)
-        lines.append(by_epoch(history[name], f"Dimension {number}", colour, **style))
-    figure = go.Figure([*lines, by_epoch(history["tau"], "Mean", theme.BLUE, line_width=3, legendrank=1)])
+def tau(history: pd.DataFrame) -> go.Figure:
+    """The latent standard deviation over epochs (the paper's Figure 6a): of each dimension, and their mean."""
+    faint = {"mode": "lines", "line_width": 1, "opacity": 0.7, "showlegend": False}
+    names = history.filter(regex=r"^tau_\d")
+    lines = [by_epoch(history[name], f"Dimension {i}", theme.GREY, **faint) for i, name in enumerate(names, 1)]
+    figure = go.Figure([*lines, by_epoch(history["tau"], "Mean over dimensions", theme.BLUE, line_width=3)])
     return theme.styled(figure, 320, xaxis=epoch_axis(history), yaxis=_TAU_AXIS, showlegend=True)
 
 
