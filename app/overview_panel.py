@@ -26,7 +26,8 @@ _ATTENTION_EVENTS = 24
 
 def first_look(run: Run) -> Glance:
     data = state.dataset()
-    st.subheader(text.literal(data.title), anchor=False)
+    if not data.example or st.session_state.standing_in:  # otherwise its button names it
+        st.subheader(text.literal(data.title), anchor=False)
     opening = state.identity()[:2] == state.OPENING
     view = Glance.opening() if opening else _glance(state.identity(), run)
     chart(

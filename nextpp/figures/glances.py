@@ -25,7 +25,7 @@ def glance(view: "Glance") -> go.Figure:
         line = go.Scatter(x=axis(np.append(times, until)), y=np.append(counts, counts[-1]), mode="lines")
         return line.update(line_shape="hv", hovertemplate="%{y:,} events<br>%{x}", **style)
 
-    figure = make_subplots(3, 1, shared_xaxes=True, row_heights=[0.27, 0.35, 0.38], vertical_spacing=0.035)
+    figure = make_subplots(3, 1, shared_xaxes=True, row_heights=[0.27, 0.35, 0.38], vertical_spacing=0.05)
     events, times = view.events, np.array(view.times)
     shown = theme.thinned(events)
     points = theme.event_points(shown)
@@ -49,7 +49,7 @@ def glance(view: "Glance") -> go.Figure:
     watched = min(max(view.watched_until, times[-1]), view.end)
     figure.add_trace(steps(times, 1, watched, name="What happened", line={"color": theme.BLUE, "width": 3}), 3, 1)
 
-    margin = (view.end - view.start) / 60
+    margin = (view.end - view.start) / (15 if view.magnitudes and np.argmax(view.magnitudes) == 0 else 60)
     first, issued, last = axis((view.start - margin, view.issue_time, view.end))
     ahead = {"x0": issued, "x1": last, "y0": 0, "y1": 1, "xref": "x", "yref": "paper"}
     figure.add_shape(type="rect", **ahead, fillcolor="rgba(230,159,0,0.09)", line_width=0, layer="below")
@@ -58,12 +58,12 @@ def glance(view: "Glance") -> go.Figure:
     )
     if view.magnitudes:
         largest = int(np.argmax(view.magnitudes))
-        place = {"x": axis(times)[largest], "y": view.magnitudes[largest], "xanchor": "right", "xshift": -14}
+        place = {"x": axis(times)[largest], "y": view.magnitudes[largest], "xanchor": "right", "xshift": -12}
         figure.add_annotation(text=f"<b>M{view.magnitudes[largest]:.1f}</b>", showarrow=False, **place)
     # A runaway future would flatten the rest, so it leaves by the top.
-    top = max(len(times), known + min(max(view.counts), 2 * np.quantile(view.counts, 0.75) + 5))
+    top = max(len(times), known + min(max(view.counts), 3 * np.median(view.counts) + 5))
     return theme.styled(
-        figure.update_xaxes(range=[first, last]),
+        figure.update_xaxes(range=[first, last], showline=True, linecolor="rgba(128,128,128,0.5)"),
         540,
         yaxis=theme.event_axis(events),
         yaxis2={"title": f"Events per {view.time_unit.removesuffix('s')}", "hoverformat": ",.3~r", **theme.LOG_AXIS},

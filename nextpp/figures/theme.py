@@ -18,6 +18,7 @@ HEAT = "Viridis"
 LOG_AXIS = {"type": "log", "dtick": 1, "tickformat": ",~r"}
 MOST_POINTS = 3_000  # more than this draws slowly
 
+_TEXT_SIZE = 14
 _AXIS = {"gridcolor": "rgba(128,128,128,0.18)", "zeroline": False, "automargin": True}
 _TEMPLATE = go.layout.Template(layout={"colorway": COLOURS, "xaxis": _AXIS, "yaxis": _AXIS})
 
@@ -32,7 +33,16 @@ def styled(figure: go.Figure, height: int, **layout: Any) -> go.Figure:
         "itemsizing": "constant",
     }
     figure.update_layout(template=_TEMPLATE, height=height, margin={"l": 10, "r": 10, "t": 36, "b": 10}, legend=legend)
-    return figure.update_layout(**layout)
+    figure.update_layout(**layout)
+    _enlarge_text(figure)
+    return figure
+
+
+def _enlarge_text(figure: go.Figure) -> None:
+    """For a projector. Streamlit's theme would override sizes that were set in the template."""
+    axes = [*figure.select_xaxes(), *figure.select_yaxes()]
+    for font in (figure.layout.legend.font, *(font for axis in axes for font in (axis.tickfont, axis.title.font))):
+        font.size = font.size or _TEXT_SIZE
 
 
 def literal(text: object) -> str:

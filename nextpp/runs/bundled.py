@@ -6,7 +6,7 @@ from pathlib import Path
 from nextpp.storage import bundled
 
 FOLDER = bundled("assets") / "models"
-TITLES = {"earthquake": "Earthquake benchmark", "california": "California, 1995–2005"}
+TITLES = {"earthquake": "Earthquake", "california": "California"}
 
 
 def locate(model: str | os.PathLike[str]) -> Path:

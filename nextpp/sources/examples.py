@@ -53,7 +53,7 @@ class Example:
 FIGURE_ONE = "paper-figure-1"
 EXAMPLES = {
     FIGURE_ONE: Example(
-        "The paper's “2009 California” sequence",
+        "The paper's “2009 California”",
         "The paper's Figure 1 dates these 18 earthquakes to 12.3 seconds of 30 August 2009, but the USGS catalog has "
         "no such sequence. They match a training sequence of the Earthquake benchmark, whose time unit is 10,000 "
         "seconds: 34 hours of November 1996, with an M5.3 near Coso Junction and, before it, events elsewhere that are "
@@ -63,7 +63,7 @@ EXAMPLES = {
     "ridgecrest-2019": Example(
         "Ridgecrest, 2019",
         "The M7.1 of 6 July 2019 and 829 earthquakes of the week after it. The events are the USGS's, in the public "
-        "domain, as shipped with pyCSEP.",
+        "domain, as shipped with pyCSEP, and lack many of the small ones that the USGS lists now.",
         _ridgecrest,
     ),
     "synthetic-aftershocks": Example(
@@ -77,7 +77,7 @@ EXAMPLES = {
         _alarms,
     ),
     "olancha-2009": Example(
-        "Olancha, California, 2009",
+        "Olancha, 2009",
         "The real California sequence of 2009, from the USGS: a swarm from August, an M5.0 on 1 October and an M5.2 "
         "on 3 October.",
         Query("2009-08-15", "2009-11-01", Region(-118, -117.7, 36.3, 36.5), min_magnitude=2.5),
