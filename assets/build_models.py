@@ -40,7 +40,11 @@ def _california(data: Path, out: Path) -> nextpp.Model:
     )
 
 
-RECIPES = {"earthquake": _earthquake, "california": _california}
+def _alarms(data: Path, out: Path) -> nextpp.Model:
+    return nextpp.fit(nextpp.read(bundled.MODELS["alarms"]), out=out, device="cpu")
+
+
+RECIPES = {"earthquake": _earthquake, "california": _california, "alarms": _alarms}
 
 
 @click.command(help=__doc__)

@@ -156,7 +156,7 @@ def load(path: Location, *, device: str = "auto") -> Model:
     if not location.exists():
         raise NextppError(
             f"There is no model file or run folder {str(location)!r}. Train one with `nextpp train`, or name a bundled "
-            f"model: {' or '.join(bundled.TITLES)}."
+            f"model: {', '.join(bundled.MODELS)}."
         )
     return Model(load_run(Run(location)) if location.is_dir() else read_model(location), device)
 

@@ -3,13 +3,18 @@
 import os
 import socket
 import subprocess
+import sys
 import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Page, Route, expect, sync_playwright
 
-from tests.needs import chromium
+from tests.needs import ROOT, chromium
 
+STREAMLIT = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app" / "main.py")]
 QUIET_FLAGS = [
     "--disable-quic",
     "--disable-background-networking",
@@ -19,20 +24,20 @@ QUIET_FLAGS = [
 ]
 
 
-def wait_until(condition, seconds=90):
+def wait_until(condition: Callable[[], object], seconds: float = 90) -> None:
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.05)
 
 
-def is_listening(address, port):
+def is_listening(address: str, port: int) -> bool:
     with socket.socket() as probe:
         return probe.connect_ex((address, port)) == 0
 
 
 @contextmanager
-def serving(command, port, folder):
+def serving(command: list[str], port: int, folder: Path) -> Iterator[subprocess.Popen[bytes]]:
     """Run a command that starts the dashboard, from `folder`. Its output goes to server.log there."""
     settings = {
         "NEXTPP_HOME": str(folder / "home"),
@@ -51,50 +56,54 @@ def serving(command, port, folder):
 
 
 class Tab:
-    def __init__(self, page, port):
-        self.page, self.url = page, f"http://127.0.0.1:{port}/"
-        self.outside_requests = []
+    def __init__(self, page: Page, port: int) -> None:
+        self.page, self.port, self.url = page, port, f"http://127.0.0.1:{port}/"
+        self.outside_requests: list[str] = []
         page.route(lambda url: not url.startswith(self.url), self._refuse)
 
-    def _refuse(self, route):
+    def _refuse(self, route: Route) -> None:
         self.outside_requests.append(route.request.url)
         route.abort()
 
-    def open(self, path=""):
-        self.page.goto(self.url + path)
+    def beside(self) -> "Tab":
+        """Another tab of the same browser."""
+        return Tab(self.page.context.new_page(), self.port)
+
+    def open(self, path: str = "") -> None:
+        self.page.goto(self.url + path.removeprefix(self.url))
         self.page.get_by_role("heading", level=1).wait_for()
         self.settle()
 
-    def settle(self):
+    def settle(self) -> None:
         self.page.wait_for_timeout(300)
         expect(self.page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
-    def go(self, title):
+    def go(self, title: str) -> None:
         self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
         self.page.get_by_role("heading", name=title, level=1).wait_for()
         self.settle()
 
-    def click(self, name):
+    def click(self, name: str) -> None:
         self.page.get_by_test_id("stMain").locator("button[data-testid^=stBaseButton]", has_text=name).click()
 
-    def upload(self, files):
+    def upload(self, files: Any) -> None:
         self.page.locator("input[type=file]").set_input_files(files)
 
-    def fill(self, label, value):
+    def fill(self, label: str, value: str) -> None:
         field = self.page.get_by_label(label, exact=True)
         field.fill(value)
         field.press("Enter")
         self.settle()
 
-    def choose(self, label, option):
+    def choose(self, label: str, option: str) -> None:
         self.page.get_by_role("combobox", name=label).click()
         self.page.get_by_role("option", name=option).first.click()
         self.settle()
 
-    def sees(self, text):
+    def sees(self, text: str) -> None:
         expect(self.page.get_by_text(text).first).to_be_visible()
 
-    def chart(self, key):
+    def chart(self, key: str) -> list[list[float]]:
         """For each trace that a chart has drawn, its finite values."""
         # Found and read in one step, because a rerun may replace the chart at any moment.
         script = """key => {
@@ -106,12 +115,13 @@ class Tab:
 
 
 @contextmanager
-def browsing(port, **options):
+def browsing(port: int, **options: Any) -> Iterator[Tab]:
     executable = chromium()
     expect.set_options(timeout=120_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=executable, args=QUIET_FLAGS)
-        page = browser.new_page(**{"viewport": {"width": 1440, "height": 1000}} | options)
-        page.set_default_timeout(60_000)
-        yield Tab(page, port)
+        options.setdefault("viewport", {"width": 1440, "height": 1000})
+        context = browser.new_context(**options)
+        context.set_default_timeout(60_000)
+        yield Tab(context.new_page(), port)
         browser.close()

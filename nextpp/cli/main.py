@@ -26,7 +26,7 @@ def commands() -> None:
 
     DATA is one or more files or folders, which are merged, or an example: paper-figure-1, ridgecrest-2019,
     synthetic-aftershocks, synthetic-log, olancha-2009 or california-since-1995. MODEL is a run folder, a model file, a
-    bundled model (earthquake or california), or a baseline to fit to DATA: etas, hawkes or poisson.
+    bundled model (earthquake, california or alarms), or a baseline to fit to DATA: etas, hawkes or poisson.
     """
 
 

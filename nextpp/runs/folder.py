@@ -120,7 +120,7 @@ class Run:
     def title(self) -> str:
         """The name that the user gave it, or else what it was trained on, how and when."""
         if self.bundled:
-            return f"{bundled.TITLES[self.path.name]} (bundled)"
+            return f"{self.path.name.title()} (bundled)"
         with suppress(FileNotFoundError):
             return self.name_path.read_text(encoding="utf-8", errors="replace")
         plan = self.plan

@@ -32,7 +32,7 @@ def all_runs() -> dict[str, Run]:
 
 def all_models() -> dict[str, Run]:
     """The user's runs, then the bundled models under their names."""
-    shipped = {name: Run(bundled.FOLDER / name) for name in bundled.TITLES}
+    shipped = {name: Run(bundled.FOLDER / name) for name in bundled.MODELS}
     return all_runs() | {name: run for name, run in shipped.items() if run.model_path.exists()}
 
 

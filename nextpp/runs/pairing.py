@@ -4,12 +4,10 @@ from nextpp.errors import NextppError
 from nextpp.events import figure_one
 from nextpp.events.catalog import Events
 from nextpp.events.times import format_time
+from nextpp.runs import bundled
 from nextpp.runs.datasets import Dataset
 from nextpp.runs.folder import Run
 from nextpp.runs.library import all_models
-from nextpp.sources.examples import FIGURE_ONE
-
-_SHOWN_ON = {"earthquake": FIGURE_ONE, "california": "ridgecrest-2019"}
 
 
 def suits(run: Run, events: Events | None) -> bool:
@@ -33,14 +31,15 @@ def usual_model(data: Dataset, events: Events | None, current: Run | None = None
         waiting_for_data = current.plan.imported and events is None
         if waiting_for_data or (not current.status.active and suits(current, events)):
             return current
-    shipped = models.get("earthquake" if events is not None and figure_one.is_in(events) else "california")
+    # Any dated catalog can borrow the California model, but another log's marks only happen to share their names.
+    shipped = models.get(next((name for name, shown in bundled.MODELS.items() if shown == data.name), "california"))
     return shipped if shipped and suits(shipped, events) else None
 
 
 def usual_data(run: Run) -> Dataset | None:
     """What it was trained on, if that is stored here; for a bundled model, the example that goes with it."""
     try:
-        return Dataset.find(_SHOWN_ON[run.path.name] if run.bundled else run.plan.dataset)
+        return Dataset.find(bundled.MODELS[run.path.name] if run.bundled else run.plan.dataset)
     except NextppError:
         return None
 
