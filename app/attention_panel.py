@@ -31,11 +31,12 @@ def choose_view(subject: Subject) -> View:
 
     with st.container(horizontal=True):
         window = choose_window(subject.events, "attention", [12, 24, 48, 96], usual=24)
-    with st.container(horizontal=True, gap="medium"):
         times, usual = query_times(subject.model.description)
         names = {format_duration(time, subject.events.time_unit) if time else "0": time for time in times}
         help_ = "How long after each event its cross-attention is read. Self-attention does not change between events."
-        chosen = st.select_slider("Query time", list(names), list(names)[usual], help=help_, **remembered("query time"))
+        chosen = st.select_slider(
+            "Query time", list(names), list(names)[usual], help=help_, width=260, **remembered("query time")
+        )
         by_epoch = subject.explorer.attention(**window, elapsed=names[chosen])
         maps = by_epoch[subject.explorer.kept_epoch]
         layers, heads = len(maps.self_attention), max(len(maps.cross_attention), maps.self_attention.shape[1])

@@ -30,7 +30,9 @@ def sizes(events: Events) -> tuple[list[int], int]:
 
 def draw(subject: Subject, window: dict[str, Any], log: bool) -> None:
     events, known = subject.events, subject.model.description.marks
-    compare, by_mark = "Backbone and baseline", "Magnitude classes" if events.seismic else "Marks"
+    compare, by_mark = (
+        ("Backbone and ETAS", "Magnitude classes") if events.seismic else ("Backbone and Hawkes", "Marks")
+    )
     zoom = chart_events.zoom(["intensity", "counts"], (state.dataset().id, *window.values()))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         lines = st.radio("Beside the total", [compare, by_mark, "Nothing"], horizontal=True, **remembered("lines"))

@@ -6,7 +6,7 @@ from app import state, text
 from app.exploring import Subject, finding
 from app.widgets import chart, choose_window, equations, remembered
 from nextpp import figures
-from nextpp.analysis import findings
+from nextpp.analysis import findings, labels
 from nextpp.runs.library import all_models
 
 _MOST_RUNS = 8
@@ -20,9 +20,9 @@ def training(subject: Subject) -> None:
         figures.tau(history),
         "tau",
         "In training, each event starts its latent state at γ plus noise of size τ (the paper's Figure 6a). A grey "
-        "line is one dimension: a small τ marks one that the model relies on, and a τ near 1 one that it ignores.",
+        "line is one dimension. The KL term pulls τ towards 1, and the other two terms pull it down.",
     )
-    _across_runs()
+    _across_runs(subject)
     st.subheader("The three loss terms", anchor=False)
     chart(
         figures.losses(history),
@@ -36,16 +36,17 @@ def training(subject: Subject) -> None:
         r"\mathcal{L}_{\text{likelihood}} = -\ln \lambda(t_{i+1}, m_{i+1}) + \int_{t_i}^{t_{i+1}} \lambda(t)\, dt",
         r"\mathcal{L}_{\text{KL}} = \sum_k \Big(\frac{\gamma_{ik}^2 + \tau_{ik}^2 - 1}{2} - \ln \tau_{ik}\Big)",
         r"\mathcal{L}_{\text{continuity}} = \big\lVert z_i(t_{i+1} - t_i) - z_{i+1}(0) \big\rVert^2",
-        note=r"These are Eq. 5 and 12 to 14, for event $i$ and latent dimension $k$. The likelihood counts time in mean "
+        note=r"Eq. 5 and 12 to 14, for event $i$ and latent dimension $k$. The likelihood counts time in mean "
         r"training gaps. Outside training there is no noise: $z_i(0) = \gamma_i$.",
     )
 
 
-def _across_runs() -> None:
+def _across_runs(subject: Subject) -> None:
     st.subheader("Across runs", anchor=False)
     runs = {name: run for name, run in all_models().items() if run.record.epochs}
-    titles, (data, own, _) = text.distinct({name: run.title for name, run in runs.items()}), state.identity()
-    alike = [name for name, run in runs.items() if name != own and run.plan.dataset == data]
+    titles, own = text.distinct({name: run.title for name, run in runs.items()}), state.identity()[1]
+    source = subject.model.description.source.sha256
+    alike = [name for name, run in runs.items() if name != own and run.plan.description.source.sha256 == source]
     usual = [name for name in runs if name == own] + (alike or [name for name in runs if name != own])[:3]
     names = st.multiselect(
         "Runs", list(runs), usual, titles.__getitem__, max_selections=_MOST_RUNS, **remembered("tau runs")
@@ -57,8 +58,7 @@ def _across_runs() -> None:
         chart(
             figures.tau_across(histories),
             "tau_runs",
-            "The mean τ of each run. Runs that differ only in their seed should end close together; train a few to "
-            "check.",
+            "The mean τ of each run. Runs that differ only in their seed should end close together.",
         )
 
 
@@ -91,13 +91,18 @@ def along_events(subject: Subject) -> None:
 def paths(subject: Subject) -> None:
     with st.container(horizontal=True):
         drawn = subject.explorer.paths(**choose_window(subject.events, "paths", [6, 12, 24, 48, 96], usual=12))
+        sizes, starts = labels.magnitudes(drawn.events), range(1, len(drawn.events))
+        usual = int(sizes.argmax()) + 1 if sizes is not None else 1
+        names = {"The largest event" if sizes is not None else "The first event": usual, "No event": None}
+        names |= {f"Event {number}": number for number in starts}
+        focus = names[st.selectbox("Pick out the path of", list(names), width=200, **remembered("path"))]
     finding(findings.paths(drawn))
     chart(
-        figures.latent_paths(drawn),
+        figures.latent_paths(drawn, focus=focus),
         "paths",
         "Each event, numbered in order, puts the state at a dot. The ODE carries it along the arrow while nothing "
-        "happens, so a long arrow is a long wait; then the next event makes it jump, along the dotted line. The axes "
-        "are the two directions in which these paths vary most.",
+        "happens; then the next event makes it jump, along the dotted line. The axes are the two directions in which "
+        "these paths vary most.",
     )
     equations(
         r"\frac{dz_i}{du} = f(z_i, u), \qquad z_i(0) = \gamma_i, \qquad u \propto \ln(1 + \Delta / c)",

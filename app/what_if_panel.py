@@ -78,10 +78,9 @@ def _futures(subject: Subject, scenario: "WhatIf", change: Hashable) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         days = lengths[st.selectbox("Length", list(lengths), width=220, **remembered("length"))]
         seed = st.number_input("Seed", 0, 2**31, width=160, **remembered("what if seed"))
-        again = st.button("Sample", icon=":material/play_arrow:", help="Start again after Stop.")
 
     request = (change, days, seed)
-    start = again or st.session_state.get("what if request") != request
+    start = st.session_state.get("what if request") != request
     st.session_state["what if request"] = request
     pair = background(
         "what if",
@@ -96,9 +95,9 @@ def _futures(subject: Subject, scenario: "WhatIf", change: Hashable) -> None:
     finding(findings.edit_futures(before, after))
     capped = before.capped_futures + after.capped_futures
     reading = (
-        f"{before.futures} futures a side, from {format_time(before.issue_time, subject.events.dated)}: the median, the "
-        "95% range and a few single ones; the dotted line is what really came. Here each new event triggers others in "
-        "turn, so the difference is the change's whole effect."
+        f"{before.futures} futures a side, from {format_time(before.issue_time, subject.events.dated)}: the median, "
+        "the 95% range and a few single ones; the dotted line is what really came. Here each new event triggers others "
+        "in turn, so the difference is the change's whole effect."
         + f" {capped} futures stopped at the cap of {before.provenance.max_events:,} events."
         * bool(capped)
     )

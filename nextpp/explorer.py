@@ -87,7 +87,7 @@ class Explorer(Generic[P]):
     ) -> WhatIf:
         """Remove events by number, change their magnitudes or marks, or add pairs of a time and a magnitude or mark."""
         window = self._window(sequence, start, count)
-        return WhatIf(window, edit(window, remove, change or {}, add))
+        return WhatIf(window, self._tracks(sequence)[self.process.name], edit(window, remove, change or {}, add))
 
     def influence(
         self, *, sequence: Label = None, start: Moment | None = None, count: int = 24, elapsed: float | None = None

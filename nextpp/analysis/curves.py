@@ -1,6 +1,8 @@
 """The intensity at any time."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +17,8 @@ from nextpp.model.process import History
 
 _EVEN_POINTS = 600
 _MOST_JUMPS = 400
-_DECAY_POINTS = 2_000  # shared among the jumps
-_MOST_POINTS_A_DECAY = 30
+_DECAY_SHARES = np.geomspace(0.001, 1, 16, endpoint=False)  # of the gap after an event
+_FINEST = 1 / 3_000  # of the view: about a third of a pixel
 
 
 def intensity(history: History, times: Floats) -> pd.DataFrame:
@@ -42,19 +44,19 @@ def intensity(history: History, times: Floats) -> pd.DataFrame:
 class Curve:
     """The frames share their times. Each jump has two rows: just before the event, and just after it."""
 
-    rates: pd.DataFrame  # as `intensity` gives them
     totals: pd.DataFrame  # a column for the model, by its name; then for its `backbone` and its baseline, if any
     expected: pd.DataFrame  # the integrals of `totals`: the events expected since the first time
     observed: pd.Series  # the events that came since the first time; NaN past the end of the data
     events: pd.DataFrame
     time_unit: str
     jumps_drawn: int  # the events whose jump is exact; fewer than all in a long window
+    _by_mark: Callable[[], pd.DataFrame]
     notices: tuple[str, ...] = ()
 
-    @property
-    def baseline(self) -> str | None:
-        """The name of the model that stands beside this one."""
-        return next((name for name in self.totals.columns[1:] if name != "backbone"), None)
+    @cached_property
+    def rates(self) -> pd.DataFrame:
+        """The model's intensity by mark, as `intensity` gives it. It is computed when it is first read."""
+        return self._by_mark()
 
     @property
     def correction(self) -> pd.Series | None:
@@ -71,7 +73,8 @@ def span_of(window: Window) -> Span:
     """From the window's first event to a little after its last, but not past the event that follows it."""
     sequences, rows = window.history.sequences, window.rows
     first, last = sequences.times[rows[[0, -1]]].tolist()
-    run_out = max((last - first) / 25, window.history.process.description.mean_gap / len(rows))
+    gap = window.history.process.description.mean_gap
+    run_out = max(min((last - first) / 25, 10 * gap), gap / len(rows))
     following = sequences.times[rows[-1] + 1] if rows[-1] + 1 < len(sequences) else np.inf
     return Span(first, max(min(last + run_out, following), np.nextafter(last, np.inf)))
 
@@ -92,10 +95,11 @@ def drawing_times(window: Window, span: Span) -> Floats:
     times = sequences.times[window.rows]
     lengths = np.diff(times, append=span.end)
     # In a long window: the largest earthquakes, and otherwise the events before the longest gaps.
-    jumps = np.lexsort((lengths, sequences.magnitudes[window.rows]))[-_MOST_JUMPS:]
-    shares = np.geomspace(0.002, 1, min(_DECAY_POINTS // max(len(jumps), 1), _MOST_POINTS_A_DECAY), endpoint=False)
-    decays = times[jumps, None] + lengths[jumps, None] * shares
-    points = [np.linspace(*span, _EVEN_POINTS), times[jumps], np.nextafter(times[jumps], np.inf), decays.ravel()]
+    at_an_end = np.isin(np.arange(len(times)), (0, len(times) - 1))
+    jumps = np.lexsort((lengths, sequences.magnitudes[window.rows], at_an_end))[-_MOST_JUMPS:]
+    since = np.maximum(lengths[jumps, None] * _DECAY_SHARES, _FINEST * (span.end - span.start))
+    decays = (times[jumps, None] + since).clip(max=span.end).ravel()
+    points = [np.linspace(*span, _EVEN_POINTS), times[jumps], np.nextafter(times[jumps], np.inf), decays]
     chosen = np.unique(np.concatenate(points))
     return chosen[chosen > sequences.times[0]]
 
@@ -103,16 +107,16 @@ def drawing_times(window: Window, span: Span) -> Floats:
 def curve(window: Window, span: Span, tracks: dict[str, Track]) -> Curve:
     """The window's intensity by mark, beside the total and the integral of each track."""
     times, event_times = drawing_times(window, span), window.history.sequences.times
-    rates = intensity(window.history, times)
+    index = to_axis(times, window.events.dated)
     readings = {name: track.read(times) for name, track in tracks.items()}
     counts = (np.searchsorted(event_times, times) - np.searchsorted(event_times, times[0], "right")).clip(min=0)
     known = times <= np.nextafter(max(window.events.last_known, event_times[-1]), np.inf)
     return Curve(
-        rates,
-        pd.DataFrame({name: reading.rates for name, reading in readings.items()}, rates.index),
-        pd.DataFrame({name: reading.expected for name, reading in readings.items()}, rates.index),
-        pd.Series(np.where(known, counts, np.nan), rates.index, name="observed"),
+        pd.DataFrame({name: reading.rates for name, reading in readings.items()}, index),
+        pd.DataFrame({name: reading.expected for name, reading in readings.items()}, index),
+        pd.Series(np.where(known, counts, np.nan), index, name="observed"),
         window.frame(),
         window.events.time_unit,
         min(len(window.rows), _MOST_JUMPS),
+        partial(intensity, window.history, times),
     )

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _NOTABLE_RATIO = 1.1  # two figures closer than this are called about the same
 _NOTABLE_SHARE = 0.05  # likewise, as a difference between shares
 _STRONG, _WEAK = 0.6, 0.2  # rank correlations
-_USED_TAU = 0.9  # the prior's is 1
+_FEW = 100  # events in a sample
 
 
 def _number(value: float) -> str:
@@ -63,7 +63,8 @@ def edit_futures(before: "Forecast", after: "Forecast") -> str:
 
 
 def _sample(measured: "Concentration | Agreement") -> str:
-    return f"{measured.events:,} {'held-out events' if measured.held_out else 'events of this data'}"
+    kind = "held-out events" if measured.held_out else "events of this data"
+    return f"{'only ' * (measured.events < _FEW)}{measured.events:,} {kind}"
 
 
 def concentration(measured: "Concentration") -> list[str]:
@@ -117,8 +118,8 @@ def agreement(measured: "Agreement") -> list[str]:
         sentences.append(
             "The network does not correct its backbone, so attention has no effect on the rate."
             if np.isnan(cross)
-            else f"Attention acts only through the network's correction. To influence on that, cross-attention is "
-            f"{_guide(cross)}: {cross:.2f}, beside {own:.2f} for self-attention and {recency:.2f} for recency."
+            else f"Attention acts only through the network's correction. Cross-attention is {_guide(cross)} to "
+            f"which events move that: {cross:.2f}, beside {own:.2f} for self-attention and {recency:.2f} for recency."
         )
     return sentences
 
@@ -165,8 +166,7 @@ def tau(history: pd.DataFrame) -> list[str]:
     dimensions = history.filter(regex=r"^tau_\d").loc[kept]
     return [
         f"{trend}: from {first:.2f} at epoch {means.index[0]} to {last:.2f} at epoch {means.index[-1]}{lowest}.",
-        f"At epoch {kept}, which is kept, τ runs from {dimensions.min():.2f} to {dimensions.max():.2f} by dimension, "
-        f"and is below {_USED_TAU} in {(dimensions < _USED_TAU).sum()} of {len(dimensions)}.",
+        f"At the kept epoch, {kept}, τ runs from {dimensions.min():.2f} to {dimensions.max():.2f} by dimension.",
     ]
 
 

@@ -12,7 +12,7 @@ from nextpp.events.times import Floats
 from nextpp.limits import MAX_ATTENTION_EVENTS, check_limit
 from nextpp.model.network import LatentOutlook, Network
 
-_POINTS = 16  # along each path
+_POINTS = 32  # along each path
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,8 +1,6 @@
 """The total intensity along one sequence, and its integral."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -36,39 +34,47 @@ def gaps_for(history: History, elapsed: Floats) -> Tensor:
 
 @dataclass(eq=False)
 class Track:
-    """It keeps the integral over each gap, so that a long stretch takes time only once."""
+    """It keeps what it has computed after each event, so that a long stretch takes time only once."""
 
     history: History
     backbone: bool = False  # whether to leave out the network's correction
 
-    @cached_property
-    def _areas(self) -> Floats:
-        """From each event to the next; NaN until it is asked for."""
-        return np.full(len(self.history.sequences), np.nan)
+    def __post_init__(self) -> None:
+        count, process = len(self.history.sequences), self.history.process
+        self._areas = np.full(count, np.nan)  # from each event to the next
+        # Only a network's curves are slow enough to be worth their memory.
+        kept = count if process.layers and not self.backbone else 0
+        self._log_rates, self._known = np.empty((kept, len(process.clock.knots)), np.float32), np.zeros(kept, bool)
 
     def read(self, times: Floats) -> Reading:
         """At increasing times after the first event, given the events strictly before each."""
         sequences = self.history.sequences
         previous = np.searchsorted(sequences.times, times) - 1
-        log_rates, since_previous = self._after(previous, times - sequences.times[previous])
         passed = np.arange(previous[0], previous[-1])
         missing = passed[np.isnan(self._areas[passed])]
         self._areas[missing] = self._after(missing, sequences.gaps[missing + 1])[1]
+        log_rates, since_previous = self._after(previous, times - sequences.times[previous])
         expected = np.append(0, self._areas[passed].cumsum())[previous - previous[0]] + since_previous
         return Reading(np.exp(log_rates) / self.history.process.description.mean_gap, expected - expected[0])
 
     def _after(self, rows: Ints, elapsed: Floats) -> Floats:
-        """The log rate and the integral, `elapsed` after events whose rows never decrease: (2, N)."""
+        """The log rate and the integral, `elapsed` after each of the events: (2, N)."""
         values = np.empty((2, len(rows)))
-        for chunk, curves in self._curves(np.unique(rows)):
-            asked = slice(np.searchsorted(rows, chunk[0]), np.searchsorted(rows, chunk[-1], "right"))
-            chosen = Curves(curves.clock, curves.log_rates[torch.tensor(np.searchsorted(chunk, rows[asked]))])
-            gaps = gaps_for(self.history, elapsed[asked])
-            values[:, asked] = torch.cat([chosen.log_rate(gaps), chosen.integral(gaps)], 1).T.cpu().numpy()
+        for start in range(0, len(rows), _CHUNK):
+            chunk = slice(start, start + _CHUNK)
+            curves, gaps = self._curves(rows[chunk]), gaps_for(self.history, elapsed[chunk])
+            values[:, chunk] = torch.cat([curves.log_rate(gaps), curves.integral(gaps)], 1).T.cpu().numpy()
         return values
 
-    def _curves(self, rows: Ints) -> Iterator[tuple[Ints, Curves]]:
-        if not self.backbone:
-            return ((chunk, outlook.curves) for chunk, outlook in self.history.outlooks(rows))
-        chunks = (rows[start : start + _CHUNK] for start in range(0, len(rows), _CHUNK))
-        return ((chunk, backbone_curves(self.history, chunk)) for chunk in chunks)
+    def _curves(self, rows: Ints) -> Curves:
+        history, clock = self.history, self.history.process.clock
+        if self.backbone:
+            return backbone_curves(history, rows)
+        if not len(self._known):
+            distinct, places = np.unique(rows, return_inverse=True)
+            log_rates = torch.cat([outlook.curves.log_rates for _, outlook in history.outlooks(distinct)])
+            return Curves(clock, log_rates[torch.tensor(places)])
+        for chunk, outlook in history.outlooks(np.unique(rows[~self._known[rows]])):
+            self._log_rates[chunk] = outlook.curves.log_rates.cpu().numpy()
+            self._known[chunk] = True
+        return Curves(clock, torch.tensor(self._log_rates[rows], device=history.process.device))

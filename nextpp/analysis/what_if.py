@@ -32,8 +32,10 @@ class Contrast:
 class WhatIf:
     """`before` and `after` are the two sequences, which any method of a model accepts."""
 
-    def __init__(self, window: Window, edited: Edited) -> None:
+    def __init__(self, window: Window, track: Track, edited: Edited) -> None:
+        """`track` follows the window's sequence as it happened."""
         self._window, self._edited = window, whole(window.history.process, edited.events)
+        self._tracks = {"before": track, "after": Track(self._edited.history)}
         self.before, self.after = window.events, self._edited.events
         self._taken, self._given = _holding(window, edited.taken), _holding(self._edited, edited.given)
         sides = (self._taken, self._given)
@@ -49,18 +51,18 @@ class WhatIf:
 
     def intensity(self) -> Contrast:
         """Over the window. The events that were not edited stay where they were, and go on exciting the rate."""
-        sides = {"before": self._window.between(*self._span), "after": self._edited.between(*self._span)}
-        chosen = [drawing_times(side, self._span) for side in sides.values()]
+        sides = [side.between(*self._span) for side in (self._window, self._edited)]
+        chosen = [drawing_times(side, self._span) for side in sides]
         times = np.unique(np.concatenate([*chosen, self._times, np.nextafter(self._times, np.inf)]))
         times = times[times > self._begun]
-        readings = {name: Track(side.history).read(times) for name, side in sides.items()}
+        readings = {name: track.read(times) for name, track in self._tracks.items()}
         index, first = to_axis(times, self.before.dated), np.searchsorted(times, self._times.min(), "right")
         return Contrast(
             pd.DataFrame({name: each.rates for name, each in readings.items()}, index),
             pd.DataFrame({name: each.expected - each.expected[first] for name, each in readings.items()}, index)[
                 first:
             ],
-            sides["before"].frame(),
+            sides[0].frame(),
             self._taken.frame(),
             self._given.frame(),
             self.before.time_unit,

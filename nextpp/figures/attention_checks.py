@@ -32,7 +32,7 @@ def concentration(measured: "Concentration") -> go.Figure:
         lines.append(by_epoch(frame[layer], name, theme.ORANGE, marker_symbol="square", **style))
     uniform = pd.Series(measured.uniform, frame.index)
     lines.append(
-        by_epoch(uniform, "Uniform", theme.GREY, line_dash="dash", mode="lines" if len(frame) > 1 else "markers")
+        by_epoch(uniform, "Uniform", theme.GREY, line_dash="6px,4px", mode="lines" if len(frame) > 1 else "markers")
     )
     axis = {"title": "Events attended to, in effect", "range": [0, 1.08 * measured.uniform]}
     return theme.styled(mark_kept(go.Figure(lines), measured.kept), 340, xaxis=epoch_axis(frame), yaxis=axis)

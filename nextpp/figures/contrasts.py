@@ -9,7 +9,7 @@ from plotly.subplots import make_subplots
 
 from nextpp.figures import theme
 from nextpp.figures.forecasts import OBSERVED_COLOUR
-from nextpp.figures.rates import line, rate_axis
+from nextpp.figures.rates import fewer, line, rate_axis
 
 if TYPE_CHECKING:
     from nextpp.analysis.forecasts.outcome import Forecast
@@ -24,7 +24,7 @@ def what_if(contrast: "Contrast", *, log: bool = True) -> go.Figure:
     figure = make_subplots(2, 1, shared_xaxes=True, row_heights=[0.68, 0.32], vertical_spacing=0.04)
     for (name, colour), side, width in zip(_SIDES.items(), contrast.rates, (3, 1.6), strict=True):
         figure.add_trace(line(contrast.rates[side], name, colour, width), 1, 1)
-    shown = theme.thinned(contrast.events)
+    shown = fewer(contrast.events)
     figure.add_trace(theme.event_points(shown), 2, 1)
     for events, name, symbol in ((contrast.taken, "Taken away", "x"), (contrast.given, "Put in", "star")):
         if len(events):

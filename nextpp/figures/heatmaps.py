@@ -64,7 +64,7 @@ def attention_film(
         "active": epochs.index(epoch),
         "steps": [{"label": str(each), "method": "animate", "args": [[f"epoch {each}"], going()]} for each in epochs],
         "currentvalue": {"prefix": "After epoch ", "xanchor": "right", "font": {"size": 16}, "offset": 22},
-        "pad": {"t": 62},
+        "pad": {"t": 72},
         "transition": {"duration": 0},
         "bgcolor": theme.SKY,
         "activebgcolor": theme.BLUE,
@@ -80,13 +80,13 @@ def attention_film(
             {"label": "Play", "method": "animate", "args": [None, going(pace)]},
             {"label": "Pause", "method": "animate", "args": [[None], going()]},
         ],
-        "pad": {"t": 58},
+        "pad": {"t": 70},
         "bgcolor": "#DCEBF5",  # Plotly's hover colour is light in any theme, so the text is always dark
         "font": {"color": "#10324A", "size": 14},
         "borderwidth": 0,
     }
     top = np.nanmax(list(panels.values()))
-    return figure.update_layout(height=600, margin_b=150, sliders=[slider], updatemenus=[buttons], coloraxis_cmax=top)
+    return figure.update_layout(height=580, margin_b=160, sliders=[slider], updatemenus=[buttons], coloraxis_cmax=top)
 
 
 def attention_grid(
@@ -151,7 +151,8 @@ def attention_influence(
     return figure.update_layout(
         margin_b=125,
         coloraxis_colorbar=bar("Weight", 0, 0.658),
-        coloraxis2=scale | {"colorbar": bar(name, 0.683, 0.317) | {"tickformat": ".0%", "nticks": 3, "tickangle": 0}},
+        coloraxis2=scale
+        | {"colorbar": bar(name, 0.683, 0.317) | {"tickformat": ".0%", "tickvals": [-reach, 0, reach], "tickangle": 0}},
     )
 
 
@@ -166,7 +167,7 @@ def _titles(maps: "AttentionMaps", head: int | None) -> list[str]:
     titles = []
     for kind, heads in zip(_KINDS, (len(maps.cross_attention), maps.self_attention.shape[1]), strict=True):
         which = "one head" if heads == 1 else f"head {head + 1}" if head is not None and head < heads else None
-        titles.append(f"{kind}<br><sup>{which or f'mean of {heads} heads'}</sup>")
+        titles.append(f"<b>{kind}</b><br>{which or f'mean of {heads} heads'}")
     return titles
 
 

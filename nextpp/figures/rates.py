@@ -17,12 +17,23 @@ if TYPE_CHECKING:
     from nextpp.analysis.curves import Curve
 
 MOST_MARKS = 6
+_MOST_EVENTS = 800  # drawn under a rate, where a zoom brings in the rest
 
 
 def line(values: pd.Series, name: str, colour: str, width: float, **style: Any) -> go.Scatter:
     """Values along time."""
     drawn = go.Scatter(x=theme.time_values(values.index), y=values.to_numpy(), name=name, mode="lines")
     return drawn.update(line={"color": colour, "width": width}, **style)
+
+
+def fewer(events: pd.DataFrame) -> pd.DataFrame:
+    """The largest earthquakes, or a sample of other events."""
+    if len(events) <= _MOST_EVENTS:
+        return events
+    seismic = "magnitude" in events
+    return (
+        events.nlargest(_MOST_EVENTS, "magnitude") if seismic else events.sample(_MOST_EVENTS, random_state=0)
+    ).sort_index()
 
 
 def rate_axis(rates: Any, time_unit: str, log: bool) -> dict[str, Any]:
@@ -41,8 +52,8 @@ def _totals(frame: pd.DataFrame) -> list[go.Scatter]:
     own, *others = frame
     lines = [line(frame[own], title(own), MODEL_COLOURS[0], 2.2, zorder=1)]
     for name in others:
-        colour, dash = (theme.GREEN, "dash") if name == "backbone" else (MODEL_COLOURS[1], "solid")
-        lines.append(line(frame[name], title(name), colour, 1.4, line_dash=dash))
+        colour, dash = (theme.GREEN, "4px,3px") if name == "backbone" else (MODEL_COLOURS[1], "solid")
+        lines.append(line(frame[name], title(name), colour, 1.6, line_dash=dash))
     return lines
 
 
@@ -78,15 +89,15 @@ def intensity(
     figure.update_yaxes(rate_axis([each.y for each in lines], curve.time_unit, log), row=1)
     if correction is not None:
         figure.add_trace(line(correction, "Network's correction", MODEL_COLOURS[0], 1.4, showlegend=False), 2, 1)
-        figure.add_hline(1, line={"color": theme.GREEN, "width": 1.4, "dash": "dash"}, row=2, col=1)
+        figure.add_hline(1, line={"color": theme.GREEN, "width": 1.4, "dash": "4px,3px"}, row=2, col=1)
         factors = _log_axis(np.append(correction, 1)) | {"nticks": 5}
         figure.update_yaxes(factors, title="Correction (×)", hoverformat=".3~r", row=2)
-    shown = theme.thinned(curve.events)
+    shown = fewer(curve.events)
     figure.add_trace(theme.event_points(shown), len(heights), 1)
     theme.note_thinning(figure, shown, len(curve.events))
     figure.update_annotations(yanchor="top")  # clear of the legend
     figure.update_yaxes(theme.event_axis(shown), row=len(heights)).update_yaxes(fixedrange=True)
-    figure.update_xaxes(title=theme.time_title(curve.rates.index, curve.time_unit), row=len(heights))
+    figure.update_xaxes(title=theme.time_title(curve.totals.index, curve.time_unit), row=len(heights))
     return theme.styled(figure, 540 if correction is None else 600, showlegend=len(lines) > 1)
 
 
@@ -96,7 +107,7 @@ def expected_counts(curve: "Curve") -> go.Figure:
     return theme.styled(
         go.Figure([*_totals(curve.expected), observed]),
         360,
-        xaxis_title=theme.time_title(curve.rates.index, curve.time_unit),
+        xaxis_title=theme.time_title(curve.totals.index, curve.time_unit),
         yaxis={"title": "Events since the start of the view", "hoverformat": ",.1~f", "fixedrange": True},
         hovermode="x unified",
     )

@@ -68,8 +68,11 @@ def latent_means(frame: pd.DataFrame) -> go.Figure:
     return theme.styled(go.Figure(cells), 300, xaxis={"title": "Event in this view", "showgrid": False}, yaxis=rows)
 
 
-def latent_paths(paths: "LatentPaths") -> go.Figure:
-    """The ODE's path from each event to the next, and the jump that the next event makes, in the principal plane."""
+def latent_paths(paths: "LatentPaths", *, focus: int | None = None) -> go.Figure:
+    """The ODE's path from each event to the next, and the jump that the next event makes, in the principal plane.
+
+    `focus` picks out one event's path, by its place in the view, from 1.
+    """
     plane, events = paths.plane, paths.events
     names, count = event_names(events), len(events)
     since = [
@@ -77,7 +80,8 @@ def latent_paths(paths: "LatentPaths") -> go.Figure:
         for name, times in zip(names[:-1], paths.elapsed, strict=False)
         for text in (*(f"{format_duration(time, paths.time_unit)} after event {name}" for time in times), "")
     ]
-    jumps = _apart(np.stack([plane[:-1, -1], plane[1:, 0]], 1), "Jump at an event")
+    ends = np.stack([plane[:-1, -1], plane[1:, 0]], 1)
+    jumps = _apart(ends, "Jump at an event")
     jumps.update(line={"color": theme.GREY, "width": 1, "dash": "dot"}, hoverinfo="skip", legendrank=3)
     flows = _apart(plane[:-1], "Path of the ODE")
     # An arrowhead points away from the point before it, so it needs a path of some length.
@@ -86,6 +90,14 @@ def latent_paths(paths: "LatentPaths") -> go.Figure:
     arrows = {"symbol": "arrow", "angleref": "previous", "size": heads.ravel(), "opacity": 1, "line": {"width": 0}}
     flows.update(mode="lines+markers", line={"color": theme.BLUE, "width": 2}, marker=arrows, legendrank=2)
     flows.update(text=since, hovertemplate="%{text}<extra></extra>")
+    lines = [jumps, flows]
+    if focus is not None and 1 <= focus < count:
+        flows.update(opacity=0.45, line_width=1.5)
+        path = _apart(plane[focus - 1 : focus], f"After event {focus}").update(mode="lines+markers", legendrank=4)
+        path.update(line={"color": theme.RED, "width": 3.5}, marker=arrows | {"size": 1.6 * heads[focus - 1]})
+        jump = _apart(ends[focus - 1 : focus], f"Jump at event {focus + 1}").update(showlegend=False)
+        jump.update(line={"color": theme.RED, "width": 2.5, "dash": "dot"})
+        lines += [each.update(hoverinfo="skip") for each in (jump, path)]
 
     starts = go.Scatter(
         x=plane[:, 0, 0],
@@ -94,6 +106,7 @@ def latent_paths(paths: "LatentPaths") -> go.Figure:
         mode="markers+text" if count <= _MOST_LABELS else "markers",
         text=[str(number + 1) for number in range(count)],
         textposition="top center",
+        textfont_size=14,
         marker={
             "size": 4 + theme.marker_sizes(events["magnitude"]) if "magnitude" in events else 9,
             "color": theme.ORANGE,
@@ -108,7 +121,7 @@ def latent_paths(paths: "LatentPaths") -> go.Figure:
         f"{name} component ({share:.0%} of variance)"
         for name, share in zip(("First", "Second"), paths.explained, strict=True)
     )
-    return theme.styled(go.Figure([jumps, flows, starts]), 540, xaxis_title=across, yaxis_title=up)
+    return theme.styled(go.Figure([*lines, starts]), 540, xaxis_title=across, yaxis_title=up)
 
 
 def _apart(pieces: np.ndarray, name: str) -> go.Scatter:
