@@ -1,5 +1,7 @@
 """The Overview page's parts: a first look at the chosen data, how the model works, and where to go next."""
 
+import sys
+import time
 from collections.abc import Hashable
 
 import streamlit as st
@@ -22,6 +24,7 @@ _STEPS = {
     "Data": ("Bring your own events", "Upload a catalog or any log, and train on it."),
 }
 _ATTENTION_EVENTS = 24
+_HEAD_START_SECONDS = 0.8  # for the browser to draw the first chart before loading PyTorch takes the processor
 
 
 def first_look(run: Run) -> Glance:
@@ -79,6 +82,8 @@ def next_steps() -> None:
 def attention(run: Run) -> None:
     """Last on the page: for the opening view, nothing above this has needed PyTorch."""
     st.subheader("What it attends to", anchor=False)
+    if "torch" not in sys.modules:
+        time.sleep(_HEAD_START_SECONDS)
     model = state.load(run)
     events = model.description.conform(state.events().sequence())
     chart(
