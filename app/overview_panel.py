@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Hashable
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
@@ -14,6 +15,9 @@ from nextpp.glance import Glance, glance
 from nextpp.runs import pairing
 from nextpp.runs.folder import Run
 from nextpp.storage import bundled
+
+if TYPE_CHECKING:
+    from nextpp.analysis.attention import AttentionMaps
 
 _STEPS = {
     "Intensity": ("Ask what if", "Remove the mainshock, or add an event, and see the rate change."),
@@ -84,13 +88,16 @@ def attention(run: Run) -> None:
     st.subheader("What it attends to", anchor=False)
     if "torch" not in sys.modules:
         time.sleep(_HEAD_START_SECONDS)
-    model = state.load(run)
-    events = model.description.conform(state.events().sequence())
     chart(
-        figures.attention(
-            model.attention(events, start=start_at_largest(events, _ATTENTION_EVENTS), count=_ATTENTION_EVENTS)
-        ),
+        figures.attention(_attention(state.identity(), run)),
         "first_attention",
         "Each row shows how one event shares its attention among itself and those before it. A bright column is an "
         "event that stays important.",
     )
+
+
+@st.cache_resource(max_entries=8, show_spinner=False)
+def _attention(identity: Hashable, _run: Run) -> "AttentionMaps":
+    model = state.load(_run)
+    events = model.description.conform(state.events().sequence())
+    return model.attention(events, start=start_at_largest(events, _ATTENTION_EVENTS), count=_ATTENTION_EVENTS)

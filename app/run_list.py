@@ -41,6 +41,7 @@ def _manage(run: Run) -> None:
         st.markdown(f"Delete **{text.literal(run.title)}**, with its model and snapshots? This cannot be undone.")
         if st.button("Delete for good", key=f"delete {run.path.name}", type="primary"):
             library.delete(run)
+            state.forget(run)
             st.rerun()
 
 

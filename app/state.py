@@ -89,6 +89,11 @@ def choose_run_with_its_data(chosen: Run) -> None:
     st.session_state.dataset = pairing.usual_data(chosen) or st.session_state.dataset
 
 
+def forget(deleted: Run) -> None:
+    if st.session_state.run == deleted.path.name:
+        _choose_usual_model()
+
+
 def events() -> Events:
     return _read(dataset().id, dataset())
 

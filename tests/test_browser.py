@@ -1,7 +1,5 @@
 """The dashboard in Chromium, served as a user would serve it."""
 
-import sys
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,10 +8,8 @@ from playwright.sync_api import expect
 import nextpp
 from nextpp.runs.library import all_runs
 from tests import samples
-from tests.dashboard import browsing, serving, wait_until
-from tests.needs import ROOT, free_port, shared_data
-
-STREAMLIT = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app" / "main.py")]
+from tests.dashboard import STREAMLIT, browsing, serving, wait_until
+from tests.needs import free_port, shared_data
 
 
 @pytest.fixture(autouse=True)
@@ -33,7 +29,7 @@ def assert_clean_logs(folder):
 def test_from_a_usgs_catalog_to_sampled_futures(tmp_path):
     catalog, port = shared_data("catalogs/california_1995-2025.csv"), free_port()
     with browsing(port) as tab, serving(STREAMLIT, port, tmp_path):
-        tab.open()
+        tab.open("data")
         tab.upload(catalog)
         tab.sees("45,304")
         tab.sees("covered throughout is")
@@ -97,10 +93,11 @@ def test_training_outlives_a_reload_and_the_server_and_can_be_stopped_and_resume
     port = free_port()
     with browsing(port) as tab:
         with serving(STREAMLIT, port, tmp_path):
-            tab.open("train")
+            tab.open("train?data=synthetic-aftershocks")
             tab.choose("Preset", "paper")  # slow enough to be caught at work
             tab.click("Train")
             tab.sees("of 150, about")
+            address = tab.page.url
             tab.page.reload()
             tab.sees("of 150, about")
         [run] = all_runs().values()
@@ -108,7 +105,7 @@ def test_training_outlives_a_reload_and_the_server_and_can_be_stopped_and_resume
         wait_until(lambda: len(run.record.epochs) > done)
 
         with serving(STREAMLIT, port, tmp_path):
-            tab.open("train")
+            tab.open(address)
             tab.sees("of 150, about")
             assert len(tab.chart("validation")[0]) > done
             tab.click("Stop")
@@ -125,7 +122,7 @@ def test_names_from_a_file_stay_text(tmp_path):
     trap, port = "![x](x.png) <img src=y.png> :red[z] www.invalid **b** $c$", free_port()
     content = samples.log(50).rename(columns={"mark": trap}).to_csv(index=False).encode()
     with browsing(port) as tab, serving(STREAMLIT, port, tmp_path):
-        tab.open()
+        tab.open("data")
         tab.upload({"name": f"{trap}.csv", "mimeType": "text/csv", "buffer": content})
         tab.sees("mark from")
         main = tab.page.get_by_test_id("stMain")
@@ -138,7 +135,7 @@ def test_a_catalog_is_downloaded_looked_into_and_exported(tmp_path, service):
     service.events["time"] -= pd.Timedelta(days=4_500)
     expected, port = service.events[service.events["time"].between("2009-08-15T00Z", "2009-11-01T00Z")], free_port()
     with browsing(port) as tab, serving(STREAMLIT, port, tmp_path):
-        tab.open()
+        tab.open("data")
         tab.page.get_by_role("tab", name="Examples").click()
         tab.click("Olancha")
         tab.sees(f"Read {len(expected)} rows")

@@ -24,7 +24,7 @@ def opened_with(model, frame):
     store(frame)
     name = keep(model)
     app = opened("forecast")
-    app.sidebar.selectbox[0].set_value(name).run()
+    widget(app.sidebar.selectbox, "Model").set_value(name).run()
     return app
 
 
@@ -90,7 +90,7 @@ def test_a_chosen_model_keeps_the_data_that_it_suits(quake_model, suits):
     trained.report(run.status)
     other = store(samples.quakes(40, seed=1) if suits else samples.log(50))
     app = opened("forecast")
-    app.sidebar.selectbox[0].set_value("trained").run()
+    widget(app.sidebar.selectbox, "Model").set_value("trained").run()
     assert app.session_state.dataset.id == (other if suits else own).id
     if suits:
         widget(app.sidebar.button, "Switch").click().run()

@@ -15,7 +15,10 @@ DASHBOARD = {"streamlit", "plotly", "obspy"}
     [
         ("import nextpp, nextpp.cli.main", {"torch", "pandas", *DASHBOARD}),
         ("import nextpp; nextpp.read('synthetic-log')", {"torch", *DASHBOARD}),
-        ("import app.state, app.run_panel, app.train_form, app.data_form, nextpp.figures", {"torch"}),
+        (
+            "import app.state, app.overview_panel, app.run_panel, app.train_form, app.data_form, nextpp.figures",
+            {"torch"},
+        ),
         ("import nextpp; nextpp.export", {"torch", *DASHBOARD}),
         ("import nextpp.api", {"platformdirs", "python_calamine", *DASHBOARD}),
     ],

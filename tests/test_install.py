@@ -48,13 +48,16 @@ def test_every_command_works_from_the_wheel():
     scores = answer("evaluate run synthetic-log")
     assert scores["log_likelihood"] > scores["baselines"]["poisson"]["log_likelihood"]
     assert answer("forecast run synthetic-log --days 1 --futures 20")["windows"][0]["count"]["median"] > 0
+    assert answer("evaluate california ridgecrest-2019")["events"] == 829
 
 
 @pytest.mark.usefixtures("installed")
 def test_the_dashboard_trains_from_the_wheel(tmp_path):
     port = free_port()
     with browsing(port) as tab, serving([*NEXTPP, "app"], port, tmp_path):
-        tab.open("train")
+        tab.open()
+        assert len(tab.chart("glance")[0]) == 18
+        tab.open("train?data=synthetic-aftershocks")
         tab.fill("Epochs", "1")
         tab.click("Train")
         tab.sees("Finished after epoch 1")

@@ -13,12 +13,20 @@ from tests import samples
 from tests.dashboard import wait_until
 from tests.needs import ROOT
 
-CHARTS = {"data": 1, "train": 3, "intensity": 1, "attention": 1, "latent": 2, "evaluate": 2}
+CHARTS = {"overview": 2, "data": 1, "train": 3, "intensity": 1, "attention": 1, "latent": 2, "evaluate": 2}
 
 
-def opened(page=None):
-    app = AppTest.from_file(str(ROOT / "app" / "main.py"), default_timeout=60).run()
-    return visit(app, page) if page else app
+def linked(page=None, **address):
+    """A new tab, at an address."""
+    app = AppTest.from_file(str(ROOT / "app" / "main.py"), default_timeout=60)
+    app.query_params.update(address)
+    return visit(app, page) if page else app.run()
+
+
+def opened(page="data"):
+    """A new tab, on the data that was stored last."""
+    stored = Dataset.stored()
+    return linked(page, data=stored[0].id) if stored else linked(page)
 
 
 def visit(app, page):
@@ -54,7 +62,7 @@ def test_every_page_draws_with_an_uploaded_model(frame, tmp_path):
 
     for page, count in CHARTS.items():
         charts = visit(app, page).get("plotly_chart")
-        assert not app.error
+        assert not app.error and "Meanwhile" not in str([each.value for each in app.warning])
         assert len(charts) >= count
         assert all(json.loads(chart.proto.spec)["data"] for chart in charts)
 
@@ -63,11 +71,6 @@ def test_every_page_draws_with_an_uploaded_model(frame, tmp_path):
     assert len(app.get("plotly_chart")) == 4
     widget(app.number_input, "Seed").set_value(1).run()
     assert not app.get("plotly_chart"), "a result must not stay beside controls that it does not answer"
-
-
-@pytest.mark.parametrize("page", ["intensity", "attention", "latent", "forecast", "evaluate"])
-def test_without_a_model_a_page_points_to_training(page):
-    assert "needs a model" in opened(page).info[0].value
 
 
 def test_an_ambiguous_file_is_asked_about_and_mended_on_the_page():
@@ -105,7 +108,4 @@ def test_a_logs_page_has_no_seismology_words():
 
 def test_the_address_chooses_the_data():
     first, _ = store(samples.log(50)), store(samples.log(100))
-    app = AppTest.from_file(str(ROOT / "app" / "main.py"), default_timeout=60)
-    app.query_params["data"] = first.id
-    assert app.run().metric[0].value == str(len(samples.log(50)))
-    assert opened().metric[0].value == str(len(samples.log(100)))
+    assert linked("data", data=first.id).metric[0].value == str(len(samples.log(50)))

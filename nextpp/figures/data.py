@@ -15,11 +15,14 @@ _COLUMNS = ("series", "x_axis", "x", "y_axis", "y", "low", "high", "value")
 
 def table(figure: go.Figure) -> pd.DataFrame:
     """A row for each point or cell. An animated figure gives those of every frame."""
-    parts = [_rows(figure, trace, trace, number) for number, trace in enumerate(figure.data)]
+    parts, moving = [], set()
     for frame in figure.frames:
         for number, trace in zip(frame.traces or range(len(frame.data)), frame.data, strict=False):
             parts.append(_rows(figure, figure.data[number], trace, number).assign(frame=frame.name))
-    rows = pd.concat([pd.DataFrame(), *(part for part in parts if len(part))], ignore_index=True)
+            moving.add(number)
+    parts += [_rows(figure, trace, trace, number) for number, trace in enumerate(figure.data) if number not in moving]
+    filled = [part for part in parts if len(part)] or [pd.DataFrame(columns=_COLUMNS[:5])]
+    rows = pd.concat(filled, ignore_index=True)
     return rows[[name for name in ("frame", *_COLUMNS) if name in rows]]
 
 

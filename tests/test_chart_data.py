@@ -1,0 +1,47 @@
+"""A chart's data, as its Data button gives it."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+import nextpp
+from nextpp import figures
+from nextpp.figures import theme
+from tests import samples
+
+
+def downloaded(figure):
+    return pd.read_csv(io.BytesIO(figures.table_bytes(figure)))
+
+
+def test_each_point_comes_with_its_series_and_its_axes():
+    frame = samples.quakes(60)
+    rows = downloaded(figures.timeline(nextpp.read(frame)))
+    events = rows[rows["series"] == "Events"]
+    assert pd.to_datetime(events["x"]).tolist() == frame["time"].tolist()
+    assert events["y"].tolist() == frame["mag"].tolist()
+    assert set(rows["x_axis"]) == {"Time (UTC)"} and set(rows["y_axis"]) == {"Magnitude", "Events so far"}
+
+
+def test_a_users_text_comes_back_as_it_was_but_never_as_a_formula():
+    marks = ["=1+1", "a <b> & c"]
+    bars = go.Bar(x=[theme.literal(mark) for mark in marks], y=[-2, 3], name="@sum", error_y={"array": [1, 0.5]})
+    rows = downloaded(go.Figure(bars))
+    assert rows[["series", "x", "y", "low", "high"]].to_numpy().tolist() == [
+        ["'@sum", "'=1+1", -2, -3, -1],
+        ["'@sum", "a <b> & c", 3, 2.5, 3.5],
+    ]
+
+
+def test_an_animated_heatmap_gives_each_frames_filled_cells_once():
+    cells = np.array([[1, np.nan], [0.25, 0.75]])
+    frames = [go.Frame(data=[go.Heatmap(z=cells * scale)], name=str(scale)) for scale in (1, 2)]
+    rows = downloaded(go.Figure([go.Heatmap(z=cells, x=[5, 6], y=[7, 8], name="map")], frames=frames))
+    assert len(rows) == 6 and set(rows["series"]) == {"map"}
+    assert rows[rows["frame"] == 2][["x", "y", "value"]].to_numpy().tolist() == [[5, 7, 2], [5, 8, 0.5], [6, 8, 1.5]]
+
+
+def test_an_empty_chart_gives_a_header():
+    assert downloaded(go.Figure()).columns.tolist() == ["series", "x_axis", "x", "y_axis", "y"]
