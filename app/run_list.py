@@ -47,11 +47,12 @@ def _manage(run: Run) -> None:
 
 def _compare(models: dict[str, Run], titles: dict[str, str]) -> None:
     scored = [name for name, run in models.items() if run.record.epochs]
-    on_this_data = [name for name in scored if models[name].plan.dataset == state.dataset().id]
+    data, chosen_run, _ = state.identity()
+    alike = [name for name in scored if name == chosen_run or models[name].plan.dataset == data]
     names = st.multiselect(
         "Runs to compare",
         scored,
-        (on_this_data or scored)[:4],
+        (alike or scored)[:4],
         titles.__getitem__,
         max_selections=8,
         **remembered("compare"),

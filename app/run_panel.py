@@ -3,7 +3,7 @@
 import streamlit as st
 
 from app import navigation, text
-from app.widgets import chart
+from app.widgets import chart, equations
 from nextpp import figures
 from nextpp.runs.folder import Run
 from nextpp.runs.worker import launch
@@ -66,3 +66,11 @@ def _curves(run: Run) -> None:
     with right:
         chart(figures.tau(history), "tau", "How much noise each event's latent state carries in training.")
     chart(figures.losses(history), "losses", "The three terms of the loss on training events, before their weights.")
+    equations(
+        r"\text{log-likelihood} = \frac{1}{n} \sum_{i=1}^{n} \Big(\ln \lambda(t_i, m_i) - "
+        r"\int_{t_{i-1}}^{t_i} \lambda(t)\, dt\Big)",
+        r"\mathcal{L} = \mathcal{L}_{\text{likelihood}} + w_1 \mathcal{L}_{\text{KL}} + "
+        r"w_2 \mathcal{L}_{\text{continuity}}",
+        note="The score rewards a high rate where an event came, and a low one where none did. The Latent page gives "
+        "each term of the loss.",
+    )

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from app import data_form, text
-from app.widgets import chart, remembered
+from app.widgets import chart, equations, remembered
 from nextpp import figures
 from nextpp.events.catalog import Events
 from nextpp.events.landmarks import SEQUENCE_DAYS, around
@@ -40,10 +40,18 @@ def charts(survey: Survey) -> None:
 def _timeline_and_map(events: Events) -> None:
     left, right = st.columns([3, 2]) if events.located else (st.container(), None)
     with left:
-        chart(figures.timeline(events), "timeline", "A step in the lower line is a burst of events.")
+        chart(
+            figures.timeline(events),
+            "timeline",
+            "A dot is an event, and a steep step in the running count below is a burst.",
+        )
     if right:
         with right:
-            chart(figures.event_map(events), "map", "Outlines: Natural Earth and the US Census Bureau.")
+            chart(
+                figures.event_map(events),
+                "map",
+                "A dot is where an event happened. Outlines: Natural Earth and the US Census Bureau.",
+            )
 
 
 def _catalog(events: Events, facts: CatalogFacts) -> None:
@@ -77,6 +85,12 @@ def _catalog(events: Events, facts: CatalogFacts) -> None:
             "completeness",
             "Where the line rises above the cut, as after a mainshock, small events were missed.",
         )
+    equations(
+        r"\log_{10} N(\ge M) = a - b\,(M - M_c)",
+        r"\hat b \approx \frac{\log_{10} e}{\bar M - (M_c - \delta / 2)}",
+        note="The Gutenberg–Richter law above the cut $M_c$, and Aki and Utsu's estimate of its slope from the mean "
+        "magnitude $\\bar M$, where $\\delta$ is the step to which magnitudes are rounded.",
+    )
 
 
 def _log(events: Events, facts: LogFacts) -> None:

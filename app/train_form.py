@@ -29,7 +29,7 @@ def new_run() -> None:
             help="`paper` has the published embedding, head and size. It is far slower than `default`.",
             **remembered("preset"),
         )
-        epochs = st.number_input("Epochs", 1, 10_000, None, placeholder="Automatic", **remembered("epochs"))
+        epochs = st.number_input("Epochs", 1, 10_000, None, placeholder="Auto", **remembered("epochs"))
         seed = st.number_input("Seed", 0, 2**32 - 1, 0, **remembered("seed"))
         device = st.selectbox(
             "Device", ["auto", "cpu"], help="`auto` takes a CUDA GPU when there is one.", **remembered("device")

@@ -79,7 +79,8 @@ def glance(model: "Predictor", events: Events, days: float | None = None) -> Gla
     if figure_one.is_in(seen):
         return _with_true_dates(_glance(model, seen, None, (days or 0.5) / figure_one.DAYS_A_UNIT))
     row = next(iter(largest_events(seen).values()), None)
-    length = (days or 1) * description.day if seen.seismic else _EVENTS_BEFORE * description.mean_gap
+    usual = description.day if seen.seismic else float(f"{_EVENTS_BEFORE * description.mean_gap:.1g}")
+    length = days * description.day if days else usual
     return _glance(model, seen, None if row is None else shortly_after(seen, row), length)
 
 

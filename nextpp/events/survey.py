@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from nextpp.errors import NextppError
-from nextpp.events import completeness
+from nextpp.events import completeness, figure_one
 from nextpp.events.catalog import Events
 from nextpp.events.completeness import BValue
 from nextpp.events.coverage import CoverageChange, coverage_change
@@ -108,7 +108,8 @@ def inspect(events: Events) -> Survey:
             events.table[name].value_counts().loc[lambda each: each > 0] for name in ("mark", "sequence")
         )
         facts = LogFacts(counts, lengths, np.diff(events.times)[np.diff(ids) == 0], events.time_unit)
-        pooling = [] if "part" in events.table else choose_marks(training["mark"]).notices
+        declared = "part" in events.table or figure_one.is_in(events)  # a benchmark's marks are fixed
+        pooling = [] if declared else choose_marks(training["mark"]).notices
         return Survey(events, facts, (*events.report.notices, *pooling))
 
     sample = training["magnitude"].to_numpy()

@@ -30,7 +30,7 @@ def glance(view: "Glance") -> go.Figure:
     shown = theme.thinned(events)
     points = theme.event_points(shown)
     if view.magnitudes and len(shown) < 200:
-        points.update(marker={"size": np.asarray(points.marker.size) + 4, "opacity": 0.75})
+        points.update(marker={"size": np.asarray(points.marker.size) + 4})
     figure.add_trace(points, 1, 1)
     theme.note_thinning(figure, shown, len(events))
     rates = go.Scatter(x=axis(view.rate_times), y=np.array(view.rates), name="Intensity", mode="lines")

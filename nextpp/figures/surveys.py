@@ -32,7 +32,11 @@ def completeness(facts: CatalogFacts) -> go.Figure:
     """The completeness of each run of events, against the cut."""
     times, values = facts.over_time["time"], facts.over_time["mc"].to_numpy()
     line = {"color": theme.BLUE, "shape": "hv"}
-    figure = go.Figure(go.Scatter(x=theme.time_values(times), y=values, mode="lines+markers", line=line, marker_size=4))
+    figure = go.Figure(
+        go.Scatter(
+            x=theme.time_values(times), y=values, mode="lines+markers", line=line, marker_size=4, name="Completeness"
+        )
+    )
     figure.add_hline(facts.mc, line=_CUT)
     axis = {
         "title": "Completeness magnitude",
@@ -46,7 +50,9 @@ def mark_counts(facts: LogFacts) -> go.Figure:
     labels = [theme.literal(mark) for mark in counts.index]
     figure = go.Figure(go.Bar(x=counts.to_numpy(), y=labels, orientation="h", marker_color=theme.BLUE))
     title = "Events" if len(counts) == len(facts.mark_counts) else f"Events, for the {_MOST_MARKS} commonest marks"
-    return theme.styled(figure, 340, xaxis_title=title, yaxis={"type": "category", "autorange": "reversed"})
+    return theme.styled(
+        figure, 340, xaxis_title=title, yaxis={"title": "Mark", "type": "category", "autorange": "reversed"}
+    )
 
 
 def gaps(facts: LogFacts) -> go.Figure:

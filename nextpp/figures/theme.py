@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from nextpp.events.times import UNNAMED_UNIT
-
-# Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
-COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#B8A800", "#8A8F98")
+# Okabe and Ito's colours, which stay apart under the common kinds of colour blindness. The blue is lightened and
+# the yellow darkened, so that each shows on both a light and a dark page.
+COLOURS = ("#1580C4", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#B8A800", "#8A8F98")
 BLUE, ORANGE, GREEN, _, SKY, RED, _, GREY = COLOURS
 MAGNITUDE_COLOURS = ("#9CC7E4", "#56B4E9", "#009E73", "#E69F00", "#D55E00", "#B0327A")
 HEAT = "Viridis"
@@ -57,13 +56,7 @@ def time_values(times: Iterable[Any]) -> np.ndarray:
 
 
 def time_title(times: Iterable[Any], unit: str) -> str:
-    return (
-        "Time (UTC)"
-        if isinstance(pd.Index(times), pd.DatetimeIndex)
-        else "Time"
-        if unit == UNNAMED_UNIT
-        else f"Time ({unit})"
-    )
+    return f"Time ({'UTC' if isinstance(pd.Index(times), pd.DatetimeIndex) else unit})"
 
 
 def marker_sizes(magnitudes: pd.Series) -> np.ndarray:
@@ -107,7 +100,7 @@ def event_points(events: pd.DataFrame) -> go.Scatter:
         mode="markers",
         name="Events",
         showlegend=False,
-        marker={"size": size, "color": BLUE, "opacity": 0.55, "line": {"width": 0}},
+        marker={"size": size, "color": BLUE, "opacity": 0.55 if len(events) > 500 else 0.8, "line": {"width": 0}},
         hovertemplate=hover + "<br>%{x}<extra></extra>",
     )
 
