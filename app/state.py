@@ -15,7 +15,7 @@ from nextpp.events.survey import Survey, inspect
 from nextpp.runs import pairing
 from nextpp.runs.datasets import Dataset
 from nextpp.runs.folder import Run
-from nextpp.runs.library import all_models
+from nextpp.runs.library import find_model
 from nextpp.sources.examples import FIGURE_ONE
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def dataset() -> Dataset:
 
 
 def run() -> Run | None:
-    return all_models().get(OPENING[1] if st.session_state.standing_in else st.session_state.run)
+    return find_model(OPENING[1] if st.session_state.standing_in else st.session_state.run)
 
 
 def identity() -> tuple[str, str | None, int]:

@@ -87,7 +87,7 @@ def _catalog(events: Events, facts: CatalogFacts) -> None:
         )
     equations(
         r"\log_{10} N(\ge M) = a - b\,(M - M_c)",
-        r"\hat b \approx \frac{\log_{10} e}{\bar M - (M_c - \delta / 2)}",
+        r"\hat b = \frac{1}{\delta} \log_{10}\Big(1 + \frac{\delta}{\bar M - M_c}\Big)",
         note="The Gutenberg–Richter law above the cut $M_c$, and Aki and Utsu's estimate of its slope from the mean "
         "magnitude $\\bar M$, where $\\delta$ is the step to which magnitudes are rounded.",
     )

@@ -32,8 +32,15 @@ def all_runs() -> dict[str, Run]:
 
 def all_models() -> dict[str, Run]:
     """The user's runs, then the bundled models under their names."""
-    shipped = {name: Run(bundled.FOLDER / name) for name in bundled.MODELS}
-    return all_runs() | {name: run for name, run in shipped.items() if run.model_path.exists()}
+    return all_runs() | {name: run for name in bundled.MODELS if (run := find_model(name))}
+
+
+def find_model(name: str | None) -> Run | None:
+    """One of `all_models`, without reading the others. The name may come from a link, so it never becomes a path."""
+    folders = (bundled.FOLDER if name in bundled.MODELS else home() / "runs").glob("*")
+    with suppress(NextppError):
+        return next((run for run in map(Run, folders) if run.path.name == name and run.plan), None)
+    return None
 
 
 def rename(run: Run, name: str) -> None:
