@@ -1,6 +1,9 @@
 """The Overview page's parts: a first look at the chosen data, how the model works, and where to go next."""
 
+import sys
+import time
 from collections.abc import Hashable
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
@@ -13,6 +16,9 @@ from nextpp.runs import pairing
 from nextpp.runs.folder import Run
 from nextpp.storage import bundled
 
+if TYPE_CHECKING:
+    from nextpp.analysis.attention import AttentionMaps
+
 _STEPS = {
     "Intensity": ("Ask what if", "Remove the mainshock, or add an event, and see the rate change."),
     "Attention": ("Watch it learn", "Play both attention maps through training."),
@@ -22,6 +28,7 @@ _STEPS = {
     "Data": ("Bring your own events", "Upload a catalog or any log, and train on it."),
 }
 _ATTENTION_EVENTS = 24
+_HEAD_START_SECONDS = 0.8  # for the browser to draw the first chart before loading PyTorch takes the processor
 
 
 def first_look(run: Run) -> Glance:
@@ -79,13 +86,18 @@ def next_steps() -> None:
 def attention(run: Run) -> None:
     """Last on the page: for the opening view, nothing above this has needed PyTorch."""
     st.subheader("What it attends to", anchor=False)
-    model = state.load(run)
-    events = model.description.conform(state.events().sequence())
+    if "torch" not in sys.modules:
+        time.sleep(_HEAD_START_SECONDS)
     chart(
-        figures.attention(
-            model.attention(events, start=start_at_largest(events, _ATTENTION_EVENTS), count=_ATTENTION_EVENTS)
-        ),
+        figures.attention(_attention(state.identity(), run)),
         "first_attention",
         "Each row shows how one event shares its attention among itself and those before it. A bright column is an "
         "event that stays important.",
     )
+
+
+@st.cache_resource(max_entries=8, show_spinner=False)
+def _attention(identity: Hashable, _run: Run) -> "AttentionMaps":
+    model = state.load(_run)
+    events = model.description.conform(state.events().sequence())
+    return model.attention(events, start=start_at_largest(events, _ATTENTION_EVENTS), count=_ATTENTION_EVENTS)
