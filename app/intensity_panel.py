@@ -40,8 +40,9 @@ def draw(subject: Subject, window: dict[str, Any], log: bool) -> None:
         if lines == by_mark and len(known) > MOST_MARKS + 1:
             options: dict[str, Any] = {"placeholder": "The likeliest", "max_selections": MOST_MARKS + 1}
             marks = st.multiselect("Marks", known, **options, **remembered("marks")) or None
-        st.space("stretch")
-        st.button("Reset zoom", icon=":material/zoom_out:", on_click=chart_events.reset_zoom, disabled=zoom is None)
+        if zoom:
+            st.space("stretch")
+            st.button("Reset zoom", icon=":material/zoom_out:", on_click=chart_events.reset_zoom)
 
     with st.spinner("Computing the intensity…"):
         curve = subject.explorer.curve(**window, zoom=zoom, compare=lines == compare)

@@ -174,6 +174,23 @@ def test_under_etas_an_added_earthquake_adds_its_omori_term_and_its_aftershocks(
     assert now.low > was.median
 
 
+def test_futures_can_start_while_a_mainshock_still_hides_the_small_events(quake_model):
+    frame = samples.quakes()[:60]
+    frame.loc[:39, "mag"] += 1
+    scenario = quake_model.explore(nextpp.read(frame)).what_if(remove=[35], count=30)
+    assert [each.futures for each in scenario.futures(futures=3, max_events=10)] == [3, 3]
+
+
+def test_with_coarse_timestamps_the_rates_are_compared_once_both_versions_of_an_event_have_come():
+    events = nextpp.read(samples.log().round({"time": 0}))
+    explorer = nextpp.baseline("hawkes", events).explore(events)
+    for number in (100, 101, 102):
+        other = "alarm" if explorer.window(count=None)["mark"][number - 1] == "reset" else "reset"
+        contrast = explorer.what_if(change={number: other}, count=None).intensity()
+        assert contrast.taken["time"][0] != contrast.given["time"][0]
+        assert contrast.expected.index[0] > max(contrast.taken["time"][0], contrast.given["time"][0])
+
+
 @pytest.mark.parametrize("count", [1, 2, 5])
 @pytest.mark.parametrize("change", [{"remove": [1]}, {"change": {1: "reset"}}, {"add": [(0.0, "reset")]}])
 def test_an_edit_at_the_very_start_of_a_log_still_gives_both_pictures(log_model, change, count):

@@ -4,7 +4,6 @@ import base64
 import json
 import re
 import shutil
-import sys
 
 import numpy as np
 import pytest
@@ -15,7 +14,7 @@ import nextpp
 from nextpp.analysis import findings
 from nextpp.runs.datasets import Dataset
 from tests import samples
-from tests.dashboard import browsing, serving, wait_until
+from tests.dashboard import STREAMLIT, browsing, serving, wait_until
 from tests.needs import ROOT, free_port
 
 HOSTILE = '<a href="x">![](y)</a>'
@@ -189,8 +188,8 @@ def test_latent(case, home):
 
 def test_in_a_browser_a_zoom_is_recomputed_the_epochs_play_and_the_link_keeps_both(trained, home, tmp_path):
     link = "&".join(f"{name}={value}" for name, value in install(trained["earthquakes"], home).items())
-    port, command = free_port(), [sys.executable, "-m", "streamlit", "run", str(ROOT / "app" / "main.py")]
-    with serving(command, port, tmp_path), browsing(port) as tab:
+    port = free_port()
+    with serving(STREAMLIT, port, tmp_path), browsing(port) as tab:
         tab.open(f"intensity?{link}")
         shown = len(tab.chart("intensity")[-1])
         area = tab.page.locator(".st-key-intensity .nsewdrag").first

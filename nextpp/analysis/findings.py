@@ -78,6 +78,8 @@ def concentration(measured: "Concentration") -> list[str]:
         "They are about equally concentrated, where the paper finds cross-attention the sharper.",
         "Self-attention is the more concentrated, against the paper's claim.",
     )
+    if cross * _NOTABLE_RATIO > measured.uniform:
+        verdict += " Cross-attention is close to a plain average."
     sentences = [
         f"Over {_sample(measured)}, cross-attention spreads over {cross:.1f} events in effect and self-attention over "
         f"{own:.1f}; uniform attention would give {measured.uniform:.1f}. {verdict}"

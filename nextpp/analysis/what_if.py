@@ -56,7 +56,7 @@ class WhatIf:
         times = np.unique(np.concatenate([*chosen, self._times, np.nextafter(self._times, np.inf)]))
         times = times[times > self._begun]
         readings = {name: track.read(times) for name, track in self._tracks.items()}
-        index, first = to_axis(times, self.before.dated), np.searchsorted(times, self._times.min(), "right")
+        index, first = to_axis(times, self.before.dated), np.searchsorted(times, self._first_edit(), "right")
         return Contrast(
             pd.DataFrame({name: each.rates for name, each in readings.items()}, index),
             pd.DataFrame({name: each.expected - each.expected[first] for name, each in readings.items()}, index)[
@@ -67,6 +67,11 @@ class WhatIf:
             self._given.frame(),
             self.before.time_unit,
         )
+
+    def _first_edit(self) -> float:
+        """When it is complete. Where timestamps are coarse, a changed event also moves within its tick."""
+        earliest, ticks = self._times.min(keepdims=True), self._window.history.process.description.ticks
+        return float(self._times[self._times <= earliest + (ticks.of(earliest) if ticks else 0)].max())
 
     def futures(
         self,

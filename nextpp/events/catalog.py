@@ -54,6 +54,7 @@ class Events:
     report: Report
     source: Source = field(default_factory=Source)
     watched_until: float = -math.inf  # a lone sequence is known to have been quiet up to the file's last row
+    reaches_down_to: float = math.inf  # a magnitude that the whole catalog was found to reach, though a part may not
 
     @classmethod
     def from_table(

@@ -92,7 +92,8 @@ class Description:
                 f"M{events.table['magnitude'].min():g}. Use a catalog that reaches M{self.law.mc:g}, or train a new "
                 "model on this one. A forecast adapts by itself."
             )
-        return self.filter(events).require_any()
+        kept = self.filter(events).require_any()
+        return replace(kept, reaches_down_to=self.law.mc) if self.law and kept.reaches_down_to > self.law.mc else kept
 
     def filter(self, events: Events) -> Events:
         """Cut to the model's completeness, and apply its filters where the events were not read with their own.
@@ -212,4 +213,4 @@ def _kind_of_time(dated: bool, unit: str) -> str:
 def _cut_higher(events: Events, law: MagnitudeLaw) -> bool:
     """Whether the smallest magnitude is too high to be chance: it exceeds mc + d with probability 10^(−b·n·d)."""
     excess = events.table["magnitude"].min() - law.mc
-    return bool(excess > 0.25 and law.b_value * len(events) * excess > 12)
+    return bool(events.reaches_down_to > law.mc and excess > 0.25 and law.b_value * len(events) * excess > 12)

@@ -9,7 +9,7 @@ from plotly.subplots import make_subplots
 
 from nextpp.figures import theme
 from nextpp.figures.forecasts import OBSERVED_COLOUR
-from nextpp.figures.rates import fewer, line, rate_axis
+from nextpp.figures.rates import add_events, line, rate_axis
 
 if TYPE_CHECKING:
     from nextpp.analysis.forecasts.outcome import Forecast
@@ -24,19 +24,15 @@ def what_if(contrast: "Contrast", *, log: bool = True) -> go.Figure:
     figure = make_subplots(2, 1, shared_xaxes=True, row_heights=[0.68, 0.32], vertical_spacing=0.04)
     for (name, colour), side, width in zip(_SIDES.items(), contrast.rates, (3, 1.6), strict=True):
         figure.add_trace(line(contrast.rates[side], name, colour, width), 1, 1)
-    shown = fewer(contrast.events)
-    figure.add_trace(theme.event_points(shown), 2, 1)
+    add_events(figure, contrast.events, 2)
     for events, name, symbol in ((contrast.taken, "Taken away", "x"), (contrast.given, "Put in", "star")):
         if len(events):
             marker = {"symbol": symbol, "size": 13, "color": theme.RED, "opacity": 1}
             figure.add_trace(theme.event_points(events).update(name=name, showlegend=True, marker=marker), 2, 1)
-    theme.note_thinning(figure, shown, len(contrast.events))
-    figure.update_annotations(yanchor="top")  # clear of the legend
     return theme.styled(
         figure,
-        480,
+        500,
         yaxis=rate_axis(contrast.rates, contrast.time_unit, log),
-        yaxis2=theme.event_axis(shown),
         xaxis2_title=theme.time_title(contrast.rates.index, contrast.time_unit),
     )
 

@@ -106,8 +106,11 @@ def attention_grid(
     _finish(figure, events, 560, panels, labelled=False)
     for row, kind in enumerate(_KINDS, 1):
         figure.update_yaxes(title=f"<b>{kind}</b><br>Attending event", row=row, col=1)
-    figure.update_xaxes(title=None).update_xaxes(title="Earlier event", title_font_size=12, row=2)
-    return figure
+    figure.update_xaxes(title=None, tick0=0, dtick=max(10 * (len(events) // 24), min(10, len(events))))
+    under = {"xref": "paper", "yref": "paper", "x": 0.5, "y": 0, "yanchor": "top", "yshift": -34}
+    return figure.add_annotation(text="Earlier event", showarrow=False, font_size=14, **under).update_layout(
+        margin_b=64
+    )
 
 
 def attention_influence(
@@ -150,7 +153,7 @@ def attention_influence(
     name = "Share of the " + ("correction" if correction else "rate")
     return figure.update_layout(
         margin_b=125,
-        coloraxis_colorbar=bar("Weight", 0, 0.658),
+        coloraxis_colorbar=bar("Weight", 0, 0.6),
         coloraxis2=scale
         | {"colorbar": bar(name, 0.683, 0.317) | {"tickformat": ".0%", "tickvals": [-reach, 0, reach], "tickangle": 0}},
     )
@@ -192,10 +195,12 @@ def _finish(figure: go.Figure, events: pd.DataFrame, height: int, weights: Any, 
         largest = int(sizes.argmax()) + 1
         edges = {"x0": largest - 0.5, "x1": largest + 0.5, "y0": largest - 0.5, "y1": len(events) + 0.5}
         panels = [{"xref": each.xaxis, "yref": each.yaxis} for each in figure.data if each.type == "heatmap"]
-        outline = {"type": "rect", "line": {"color": theme.RED, "width": 2.5 if labelled else 1.5}}
+        outline = {"type": "rect", "line": {"color": theme.RED, "width": 2.5 if labelled else 1.2}}
         figure.update_layout(shapes=[outline | edges | panel for panel in panels])
         label = {"text": f"<b>M{sizes.max():.1f}</b>", "font_color": theme.RED, "showarrow": False}
         corner = {"x": largest - 0.5, "y": largest - 0.5, "xanchor": "left", "yanchor": "bottom"}
+        if largest <= 1 + len(events) / 15:  # above the map it would run into the title
+            corner |= {"x": largest + 0.5 + len(events) / 15, "yanchor": "top"}
         for panel in panels if labelled else ():
             figure.add_annotation(**label, **corner, **panel)
     ticks = {"showgrid": False, "tickangle": 0, "dtick": 1 if len(events) < 6 else None}

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from nextpp.analysis.curves import Curve
 
 MOST_MARKS = 6
-_MOST_EVENTS = 800  # drawn under a rate, where a zoom brings in the rest
+_MOST_EVENTS = 1_000  # drawn under a rate, where a zoom brings in the rest
 
 
 def line(values: pd.Series, name: str, colour: str, width: float, **style: Any) -> go.Scatter:
@@ -26,14 +26,22 @@ def line(values: pd.Series, name: str, colour: str, width: float, **style: Any) 
     return drawn.update(line={"color": colour, "width": width}, **style)
 
 
-def fewer(events: pd.DataFrame) -> pd.DataFrame:
-    """The largest earthquakes, or a sample of other events."""
-    if len(events) <= _MOST_EVENTS:
-        return events
-    seismic = "magnitude" in events
-    return (
-        events.nlargest(_MOST_EVENTS, "magnitude") if seismic else events.sample(_MOST_EVENTS, random_state=0)
-    ).sort_index()
+def add_events(figure: go.Figure, events: pd.DataFrame, row: int) -> go.Scatter:
+    """The events, in a panel under a rate. Of many: the largest earthquakes, or a sample of other events."""
+    shown, axis = events, theme.event_axis(events)
+    if len(events) > _MOST_EVENTS:
+        by_size = events.nlargest(_MOST_EVENTS, "magnitude") if "magnitude" in events else None
+        shown = (events.sample(_MOST_EVENTS, random_state=0) if by_size is None else by_size).sort_index()
+        theme.note_thinning(figure, shown, len(events))
+        figure.update_annotations(yanchor="top")  # clear of the legend
+    if "magnitude" not in events:
+        marks = [str(mark) for mark in shown["mark"].unique()]
+        axis |= {"dtick": 1, "tickfont": {"size": 12}} if len(marks) <= 8 else {}
+        axis |= {"categoryorder": "category ascending"} if all(map(str.isdecimal, marks)) else {}  # classes of size
+    points = theme.event_points(shown)
+    figure.add_trace(points.update(marker_size=np.add(points.marker.size, 3 * (len(shown) <= 60))), row, 1)
+    figure.update_yaxes(axis, row=row)
+    return figure.data[-1]
 
 
 def rate_axis(rates: Any, time_unit: str, log: bool) -> dict[str, Any]:
@@ -82,7 +90,8 @@ def intensity(
     totals = curve.totals if parts else curve.totals.drop(columns="backbone", errors="ignore")
     lines, correction = _totals(totals), curve.correction if parts else None
     if by_mark:
-        lines = [lines[0].update(name="All events"), *lines[1:], *_by_mark(curve, marks)]
+        colour = theme.GREY if "magnitude" in curve.events else theme.BLUE  # small magnitudes are blue
+        lines = [lines[0].update(name="All events", line_color=colour), *lines[1:], *_by_mark(curve, marks)]
     heights = [0.7, 0.3] if correction is None else [0.56, 0.2, 0.24]
     figure = make_subplots(len(heights), 1, shared_xaxes=True, row_heights=heights, vertical_spacing=0.04)
     figure.add_traces(lines, 1, 1)
@@ -92,20 +101,19 @@ def intensity(
         figure.add_hline(1, line={"color": theme.GREEN, "width": 1.4, "dash": "4px,3px"}, row=2, col=1)
         factors = _log_axis(np.append(correction, 1)) | {"nticks": 5}
         figure.update_yaxes(factors, title="Correction (×)", hoverformat=".3~r", row=2)
-    shown = fewer(curve.events)
-    figure.add_trace(theme.event_points(shown), len(heights), 1)
-    theme.note_thinning(figure, shown, len(curve.events))
-    figure.update_annotations(yanchor="top")  # clear of the legend
-    figure.update_yaxes(theme.event_axis(shown), row=len(heights)).update_yaxes(fixedrange=True)
+    add_events(figure, curve.events, len(heights))
+    figure.update_yaxes(fixedrange=True)
     figure.update_xaxes(title=theme.time_title(curve.totals.index, curve.time_unit), row=len(heights))
-    return theme.styled(figure, 540 if correction is None else 600, showlegend=len(lines) > 1)
+    return theme.styled(figure, 540 if len(lines) < 3 else 600, showlegend=len(lines) > 1)
 
 
 def expected_counts(curve: "Curve") -> go.Figure:
     """The integral of each intensity since the start of the view, beside the count of the events that came."""
-    observed = line(curve.observed.dropna(), "Observed", OBSERVED_COLOUR, 2.2, line_shape="hv")
+    known = curve.observed.notna().to_numpy()
+    expected = curve.expected[known] if known.any() else curve.expected
+    observed = line(curve.observed[known], "Observed", OBSERVED_COLOUR, 2.2, line_shape="hv")
     return theme.styled(
-        go.Figure([*_totals(curve.expected), observed]),
+        go.Figure([*_totals(expected), observed]),
         360,
         xaxis_title=theme.time_title(curve.totals.index, curve.time_unit),
         yaxis={"title": "Events since the start of the view", "hoverformat": ",.1~f", "fixedrange": True},

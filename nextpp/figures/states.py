@@ -11,6 +11,7 @@ from nextpp.errors import NextppError
 from nextpp.events.times import format_duration
 from nextpp.figures import theme
 from nextpp.figures.heatmaps import event_names
+from nextpp.figures.rates import add_events
 
 if TYPE_CHECKING:
     from nextpp.analysis.latent_paths import LatentPaths
@@ -38,14 +39,13 @@ def latents(frame: pd.DataFrame, *, dimension: int = 1) -> go.Figure:
         row=1,
         col=1,
     )
-    points = theme.event_points(frame).update(x=numbers, text=names, hovertemplate="Event %{text}<extra></extra>")
-    figure.add_trace(points, 2, 1)
+    points = add_events(figure, frame.assign(time=numbers), 2)
+    points.update(text=[names[number - 1] for number in points.x], hovertemplate="Event %{text}<extra></extra>")
     return theme.styled(
         figure,
         420,
         showlegend=False,
         yaxis_title=f"γ ± τ, dimension {dimension}",
-        yaxis2=theme.event_axis(frame),
         xaxis2_title="Event in this view",
     )
 
@@ -92,7 +92,7 @@ def latent_paths(paths: "LatentPaths", *, focus: int | None = None) -> go.Figure
     flows.update(text=since, hovertemplate="%{text}<extra></extra>")
     lines = [jumps, flows]
     if focus is not None and 1 <= focus < count:
-        flows.update(opacity=0.45, line_width=1.5)
+        flows.update(opacity=0.65, line_width=1.5)
         path = _apart(plane[focus - 1 : focus], f"After event {focus}").update(mode="lines+markers", legendrank=4)
         path.update(line={"color": theme.RED, "width": 3.5}, marker=arrows | {"size": 1.6 * heads[focus - 1]})
         jump = _apart(ends[focus - 1 : focus], f"Jump at event {focus + 1}").update(showlegend=False)
