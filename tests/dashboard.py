@@ -84,7 +84,8 @@ class Tab:
         self.settle()
 
     def click(self, name: str) -> None:
-        self.page.get_by_test_id("stMain").locator("button[data-testid^=stBaseButton]", has_text=name).click()
+        buttons = self.page.get_by_test_id("stMain").locator("button[data-testid^=stBaseButton]:visible")
+        buttons.filter(has_text=name).click()
 
     def upload(self, files: Any) -> None:
         self.page.locator("input[type=file]").set_input_files(files)
