@@ -84,7 +84,9 @@ def choose_window(events: Events, page: str, sizes: list[int], usual: int) -> di
     start: str | float | None = None if place == "The latest events" else to_plain(events.times[0], events.dated)
     if place == "From a time":
         start = st.text_input("Start (UTC)" if events.dated else "Start", str(start), **remembered("start"))
-    count = st.selectbox("Events", sizes, sizes.index(usual), format_func="{:,}".format, **remembered(f"{page} count"))
+    count = st.selectbox(
+        "Events", sizes, sizes.index(usual), format_func="{:,}".format, width=120, **remembered(f"{page} count")
+    )
     if place in landmarks:
         start = start_around(events, landmarks[place], count)
     return {"sequence": sequence, "start": start, "count": count}
