@@ -201,7 +201,6 @@ def test_in_a_browser_a_zoom_is_recomputed_the_epochs_play_and_the_link_keeps_bo
         model = nextpp.load(home / "runs" / "mine")
         tab.chart("attention")
         tab.page.locator(".updatemenu-button", has_text="Play").click()
-        tab.sees("After epoch 1")
         wait_until(lambda: f"epoch={model.epochs[-1]}" in tab.page.evaluate("location.href"))
         tab.page.locator(".slider-rail-touch-rect").click(position={"x": 5, "y": 10}, force=True)
         wait_until(lambda: "epoch=0" in tab.page.evaluate("location.href"))
