@@ -12,6 +12,7 @@ import pandas as pd
 from nextpp.encoding import from_json
 from nextpp.events import figure_one
 from nextpp.events.catalog import Events
+from nextpp.events.filters import MAGNITUDE_TOLERANCE
 from nextpp.events.landmarks import largest_events, shortly_after
 from nextpp.events.times import UNITS_A_DAY, Floats, format_duration, parse_time, to_axis, to_days, to_plain
 from nextpp.runs import bundled
@@ -38,6 +39,7 @@ class Glance:
     times: tuple[float, ...]
     magnitudes: tuple[float, ...]
     marks: tuple[str, ...]
+    counted_from: float | None  # the futures' smallest magnitude, if adapting has raised it above the model's
     rate_times: tuple[float, ...]
     rates: tuple[float, ...]  # events per time unit
     futures: tuple[tuple[float, ...], ...]  # the times of each one's events
@@ -54,13 +56,25 @@ class Glance:
         return pd.DataFrame({"time": to_axis(np.array(self.times), self.dated), **sizes})
 
     @property
+    def counted_times(self) -> Floats:
+        """Of the events that are of the kind that the futures hold."""
+        times = np.array(self.times)
+        if self.counted_from is None:
+            return times
+        return times[np.array(self.magnitudes) >= self.counted_from - MAGNITUDE_TOLERANCE]
+
+    @property
+    def counted(self) -> str:
+        return "events" if self.counted_from is None else f"M≥{self.counted_from:g} events"
+
+    @property
     def counts(self) -> list[int]:
         return [len(future) for future in self.futures]
 
     @property
     def observed(self) -> int | None:
         """How many events really came in the futures' period, if the data covers it."""
-        return sum(time > self.issue_time for time in self.times) if self.watched_until >= self.end else None
+        return int(np.sum(self.counted_times > self.issue_time)) if self.watched_until >= self.end else None
 
     @property
     def outcome(self) -> str:
@@ -70,7 +84,7 @@ class Glance:
         )
         length = format_duration(self.end - self.issue_time, self.time_unit)
         real = "" if self.observed is None else f"; {self.observed:,} really came"
-        return f"In {length}, these {len(self.futures)} futures hold from {low} to {high} events{real}."
+        return f"In {length}, these {len(self.futures)} futures hold from {low} to {high} {self.counted}{real}."
 
 
 def glance(model: "Predictor", events: Events, days: float | None = None) -> Glance:
@@ -97,6 +111,7 @@ def _glance(model: "Predictor", seen: Events, at: str | float | None, length: fl
     futures = tuple(tuple(np.sort(sampled[forecast.events["future"] == number])) for number in range(_FUTURES))
     rates = model.curve(seen, start=to_plain(start, seen.dated), count=len(inside) + 1).rates.sum(axis=1)
     rates = rates[_numbers(rates.index) <= min(end, max(seen.last_known, forecast.issue_time))]
+    law, trained = forecast.description.law, model.description.law
     return Glance(
         dated=seen.dated,
         time_unit=seen.time_unit,
@@ -107,6 +122,7 @@ def _glance(model: "Predictor", seen: Events, at: str | float | None, length: fl
         times=tuple(inside.times),
         magnitudes=tuple(inside.table.get("magnitude", ())),
         marks=() if seen.seismic else tuple(inside.table["mark"]),
+        counted_from=law.mc if law and trained and law.mc > trained.mc else None,
         rate_times=tuple(_numbers(rates.index)),
         rates=tuple(rates),
         futures=futures,

@@ -98,6 +98,16 @@ def test_a_glances_futures_start_an_hour_after_the_largest_event_and_know_nothin
     assert whole.outcome.endswith(f"{whole.observed} really came.")
 
 
+def test_a_glance_counts_what_happened_from_the_magnitude_that_its_futures_start_at(quake_model):
+    events = nextpp.read("ridgecrest-2019")  # its first hour holds only large aftershocks
+    view, forecast = (
+        glance(quake_model, events, 0.05),
+        quake_model.forecast(events, at="2019-07-06T04:19:53.04", days=0.05, futures=1),
+    )
+    assert (view.counted_from, view.observed) == (forecast.description.law.mc, forecast.windows[0].count.observed)
+    assert f"M≥{view.counted_from:g} events" in view.outcome
+
+
 def test_a_future_that_was_cut_short_is_not_drawn_as_going_quiet():
     view = replace(Glance.opening(), capped=(1,))
     view = replace(view, futures=((view.issue_time + 0.1,),) * 2)

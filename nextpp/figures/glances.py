@@ -26,7 +26,7 @@ def glance(view: "Glance") -> go.Figure:
         return line.update(line_shape="hv", hovertemplate="%{y:,} events<br>%{x}", **style)
 
     figure = make_subplots(3, 1, shared_xaxes=True, row_heights=[0.27, 0.35, 0.38], vertical_spacing=0.05)
-    events, times = view.events, np.array(view.times)
+    events, times = view.events, view.counted_times
     shown = theme.thinned(events)
     points = theme.event_points(shown)
     if view.magnitudes and len(shown) < 200:
@@ -58,7 +58,7 @@ def glance(view: "Glance") -> go.Figure:
     )
     if view.magnitudes:
         largest = int(np.argmax(view.magnitudes))
-        place = {"x": axis(times)[largest], "y": view.magnitudes[largest], "xanchor": "right", "xshift": -12}
+        place = {"x": axis(view.times)[largest], "y": view.magnitudes[largest], "xanchor": "right", "xshift": -12}
         figure.add_annotation(text=f"<b>M{view.magnitudes[largest]:.1f}</b>", showarrow=False, **place)
     # A runaway future would flatten the rest, so it leaves by the top.
     top = max(len(times), known + min(max(view.counts), 3 * np.median(view.counts) + 5))
@@ -67,6 +67,10 @@ def glance(view: "Glance") -> go.Figure:
         540,
         yaxis=theme.event_axis(events),
         yaxis2={"title": f"Events per {view.time_unit.removesuffix('s')}", "hoverformat": ",.3~r", **theme.LOG_AXIS},
-        yaxis3={"title": "Events so far", "range": [0, 1.05 * top], "tickformat": ",d"},
+        yaxis3={
+            "title": f"{view.counted[0].upper()}{view.counted[1:]} so far",
+            "range": [0, 1.05 * top],
+            "tickformat": ",d",
+        },
         xaxis3_title=theme.time_title(events["time"], view.time_unit),
     )
