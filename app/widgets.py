@@ -1,14 +1,17 @@
 """Controls that several pages share."""
 
 import time
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import plotly.graph_objects as go
 import streamlit as st
 
-from app import state
+from app import look, state
+from nextpp import figures
 from nextpp.events.catalog import Events
 from nextpp.events.landmarks import largest_events, shortly_after, start_around
 from nextpp.events.times import to_plain
@@ -19,14 +22,45 @@ if TYPE_CHECKING:
 _MOST_LISTED = 2_000
 
 
-def chart(figure: go.Figure, key: str, caption: str) -> None:
-    st.plotly_chart(figure, key=key, config={"displaylogo": False, "showSendToCloud": False})
-    st.caption(caption)
+def chart(figure: go.Figure, key: str, caption: str, **options: Any) -> Any:
+    """A figure, the sentence that says how to read it, and its downloads. `options` are `st.plotly_chart`'s."""
+    config = {
+        "displaylogo": False,
+        "showSendToCloud": False,
+        "toImageButtonOptions": {"filename": f"nextpp-{key}", "scale": 3},
+    }
+    with st.container(key=f"chart-{key}"):
+        selected = st.plotly_chart(figure, key=key, config=config, **options)
+        with st.container(key=f"under-{key}", horizontal=True):
+            st.caption(caption)
+            with st.container(key=f"saves-{key}", horizontal=True, width="content", vertical_alignment="center"):
+                look.browser_button("image", "Image")
+                st.download_button(
+                    "Data",
+                    partial(figures.table_bytes, figure),
+                    f"nextpp-{key}.csv",
+                    "text/csv",
+                    key=f"data-{key}",
+                    type="tertiary",
+                    icon=":material/download:",
+                    on_click="ignore",
+                )
+    return selected
+
+
+def equations(*latex: str, note: str = "") -> None:
+    """The mathematics behind a chart, one click away. `note` is Markdown, and names the symbols."""
+    with st.expander("Equations", icon=":material/function:"):
+        for equation in latex:
+            st.latex(equation)
+        if note:
+            st.caption(note)
 
 
 def remembered(name: str) -> dict[str, Any]:
-    """Arguments that keep a widget's value across pages, for as long as the data stays the same."""
-    return {"key": f"{name}:{state.dataset().id}", "persist_state": "session"}
+    """Arguments that keep a widget's value across pages and in the page's link, while the data stays the same."""
+    key = f"{name.lower().replace(' ', '-')}.{zlib.crc32(state.dataset().id.encode()) % 2**16:04x}"
+    return {"key": key, "persist_state": "session", "bind": "query-params"}
 
 
 def choose_sequence(events: Events) -> str | None:
@@ -50,7 +84,9 @@ def choose_window(events: Events, page: str, sizes: list[int], usual: int) -> di
     start: str | float | None = None if place == "The latest events" else to_plain(events.times[0], events.dated)
     if place == "From a time":
         start = st.text_input("Start (UTC)" if events.dated else "Start", str(start), **remembered("start"))
-    count = st.selectbox("Events", sizes, sizes.index(usual), format_func="{:,}".format, **remembered(f"{page} count"))
+    count = st.selectbox(
+        "Events", sizes, sizes.index(usual), format_func="{:,}".format, width=120, **remembered(f"{page} count")
+    )
     if place in landmarks:
         start = start_around(events, landmarks[place], count)
     return {"sequence": sequence, "start": start, "count": count}

@@ -18,10 +18,12 @@ from nextpp.events.description import Description, describe
 from nextpp.events.splits import TRAIN, Periods
 from nextpp.events.survey import inspect
 from nextpp.events.times import Moment
+from nextpp.explorer import NetworkExplorer
 from nextpp.exports import export
 from nextpp.model.devices import choose_device
 from nextpp.model.settings import Settings, choose_settings
 from nextpp.predictor import Predictor
+from nextpp.runs import bundled
 from nextpp.runs.contents import load_run, train_run
 from nextpp.runs.folder import Plan, Run
 from nextpp.sources.reader import fetch, read
@@ -66,6 +68,10 @@ class Model(Predictor):
     def save(self, path: Location) -> None:
         """Write the best weights to one safetensors file."""
         write_atomically(Path(path).expanduser(), model_bytes(self._trained))
+
+    def explore(self, events: Events) -> NetworkExplorer:
+        """Prepare the events once, for quick views of the intensity, attention and the latent state."""
+        return NetworkExplorer(self.network, self._trained, events)
 
     def attention(
         self,
@@ -150,10 +156,13 @@ def resume(
 
 
 def load(path: Location, *, device: str = "auto") -> Model:
-    """A model from a model file, or from a run folder, which adds the snapshots over training."""
-    location = Path(path).expanduser()
+    """A model file; or a run folder or a bundled model's name, which add the snapshots over training."""
+    location = bundled.locate(path)
     if not location.exists():
-        raise NextppError(f"There is no model file or run folder {str(location)!r}. Train one with `nextpp train`.")
+        raise NextppError(
+            f"There is no model file or run folder {str(location)!r}. Train one with `nextpp train`, or name a bundled "
+            f"model: {', '.join(bundled.MODELS)}."
+        )
     return Model(load_run(Run(location)) if location.is_dir() else read_model(location), device)
 
 
