@@ -61,4 +61,6 @@ class Band:
 
     def recall(self, layer: int, memories: Tensor, cross: bool) -> Recalled:
         slots, seen, members, places = self._wanted if cross else self._all
-        return Recalled(memories.index_select(0, slots).unflatten(0, (len(seen), -1)), self._lags, seen, members, places)
+        return Recalled(
+            memories.index_select(0, slots).unflatten(0, (len(seen), -1)), self._lags, seen, members, places
+        )

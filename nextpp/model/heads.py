@@ -15,7 +15,7 @@ _POWER_SCALE = 0.2  # so that v learns more slowly than w, as log rates reach 5 
 
 
 class HawkesHead(nn.Module):
-    """λ(Δ, m) = backbone^(1 + v · C) · exp(w · C + b) · softmax_m(log share_m + W_m · C). 
+    """λ(Δ, m) = backbone^(1 + v · C) · exp(w · C + b) · softmax_m(log share_m + W_m · C).
 
     Untrained, it is the backbone. C is known at a few nodes, but each knot has its own v, w and b, so the rate has
     finer detail than the ODE's steps.

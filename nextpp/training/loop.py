@@ -108,7 +108,7 @@ class Trainer:
         self, number: int, progress: Callable[[Progress], None] | None, stop: Callable[[], bool]
     ) -> Tensor | None:
         schedule, began, losses = self.schedule, time.monotonic(), []
-        all_steps, averages = schedule.epochs * schedule.steps, list(self.average.parameters())
+        all_steps, averages = schedule.epochs * schedule.steps, tuple(self.average.parameters())
         for step, batch in enumerate(schedule.batches(self.rows), 1):
             if stop():
                 return None
@@ -116,7 +116,7 @@ class Trainer:
             loss = training_loss(self.history, batch)
             self.optimizer.step(loss.total, schedule.learning_rate((done - 0.5) / all_steps))
             with torch.no_grad():
-                torch._foreach_lerp_(averages, self.optimizer.weights, schedule.newest_share(done))
+                torch._foreach_lerp_(averages, tuple(self.optimizer.weights), schedule.newest_share(done))
             losses.append(torch.stack(loss).detach())
             if progress:
                 earlier = self.record.epochs[-1].seconds - self.record.epochs[0].seconds
