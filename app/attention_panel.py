@@ -57,8 +57,9 @@ def film(subject: Subject, view: View) -> None:
     outline = " The red outline is the largest earthquake." * (
         labels.magnitudes(view.by_epoch[kept].events) is not None
     )
+    bias = ", but a built-in bias already favours recent events" * _is_biased(subject)
     epochs = (
-        f"Epoch 0 is untrained, and the model keeps epoch {kept}."
+        f"Epoch 0 is untrained{bias}. The model keeps epoch {kept}."
         if len(view.by_epoch) > 1
         else "This model holds one epoch's weights; one that is trained here can be played through its training."
     )
@@ -69,12 +70,19 @@ def film(subject: Subject, view: View) -> None:
         f"of which may precede this view. Later events are blank.{outline} {epochs}",
     )
     equations(
-        r"a^{\text{self}}_{ij} = \operatorname{softmax}_{j \le i} \frac{(W_Q E_i) \cdot (W_K E_j)}{\sqrt{d}}",
+        r"a^{\text{self}}_{ij} = \operatorname{softmax}_{j \le i}"
+        r"\Big(\frac{(W_Q E_i) \cdot (W_K E_j)}{\sqrt{d}} - r\,(i - j)\Big)",
         r"a^{\text{cross}}_{ij}(\Delta) = \operatorname{softmax}_{j \le i}"
-        r"\frac{\big(W'_Q\, z_i(\Delta)\big) \cdot (W'_K A_j)}{\sqrt{d}}",
+        r"\Big(\frac{\big(W'_Q\, z_i(\Delta)\big) \cdot (W'_K A_j)}{\sqrt{d}} - r\,(i - j)\Big)",
         note=r"$E_j$ is the embedding of event $j$, and $A_j$ the output of self-attention (Eq. 9). $z_i(\Delta)$ is "
-        r"the ODE's state at the query time $\Delta$ after event $i$ (Eq. 7 and 10). $d$ is the width of a head.",
+        r"the ODE's state at the query time $\Delta$ after event $i$ (Eq. 7 and 10). $d$ is the width of a head. "
+        f"$r$ is the recency bias, which is not learned and which the paper lacks: {subject.model.settings.recency:g} "
+        "in this model's first head, and a quarter as much in each next one.",
     )
+
+
+def _is_biased(subject: Subject) -> bool:
+    return subject.model.settings.recency > 0
 
 
 def training(subject: Subject, view: View) -> None:
@@ -91,8 +99,9 @@ def training(subject: Subject, view: View) -> None:
     chart(
         figures.concentration(measured),
         "concentration",
-        "Lower is sharper: 1 is attention on a single event, and the dashed line is an even spread over all in reach. "
-        "It is the mean over heads, on a sample from all of the data, at the chosen query time.",
+        "Lower is sharper: 1 is attention on a single event, and the grey line is an even spread over all in reach. "
+        + "The other dashed lines are the built-in recency bias alone, which needs no training. " * measured.biased
+        + "It is the mean over heads, on a sample from all of the data, at the chosen query time.",
     )
     equations(
         r"N_i = \exp\Big(-\sum_j a_{ij} \ln a_{ij}\Big)",
@@ -128,7 +137,9 @@ def influence(subject: Subject, view: View) -> None:
         figures.agreement(agreement),
         "agreement",
         "1 means that earlier events are ranked just as the size of their influence ranks them, and 0 that the two "
-        "are unrelated. Each is read as the next event came, on a sample from all of the data, with heads averaged.",
+        "are unrelated. Each is read as the next event came, on a sample from all of the data, with heads averaged."
+        + " Attention's built-in bias gives the recency ranking without training, so only a lead over that is learned."
+        * _is_biased(subject),
     )
     if agreement.parents is None:
         st.caption("Real data does not say which event triggered which. The simulated examples add their true parents.")

@@ -9,7 +9,7 @@ import streamlit as st
 from app import text
 from app.evaluation_panel import table
 from app.jobs import background
-from app.widgets import chart, remembered
+from app.widgets import chart, equations, remembered
 from nextpp import figures
 from nextpp.analysis.forecasts.wording import parse_window
 from nextpp.events.catalog import Events
@@ -64,6 +64,7 @@ def draw(request: Hashable, model: "Model", events: Events, split: str) -> None:
         lambda progress: model.backtest(events, split=split, days=days, progress=progress, **asked),
         start=start,
         label="Backtesting…",
+        linked=True,
     )
     if result is not None:
         _show(result)
@@ -95,4 +96,9 @@ def _show(result: "Backtest") -> None:
         "text/csv",
         icon=":material/download:",
         on_click="ignore",
+    )
+    equations(
+        r"\operatorname{CRPS} = \mathbb{E}\,|X - y| - \tfrac{1}{2}\, \mathbb{E}\,|X - X'|",
+        note=r"$y$ is the observed count, and $X$ and $X'$ are those of two futures. The log form takes "
+        r"$\ln(1 + \text{count})$ for each.",
     )

@@ -1,14 +1,13 @@
 """The Evaluate page's verdict, scores and checks."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from app import text
-from app.widgets import chart, remembered
+from app.widgets import LOG_LIKELIHOOD, chart, equations, remembered
 from nextpp import figures
 from nextpp.analysis.evaluation import Evaluation
 from nextpp.analysis.names import title
@@ -28,12 +27,6 @@ def table(frame: pd.DataFrame) -> None:
     st.dataframe(frame, hide_index=True, height="content")
 
 
-def _pair(*widths: int) -> Sequence[DeltaGenerator]:
-    """Two columns, which stack when there is no room for a chart in each."""
-    st.html("<style>.st-key-pair [data-testid='stColumn'] {min-width: min(22rem, 100%)}</style>")
-    return st.container(key="pair").columns(widths, gap="medium")
-
-
 def verdict(evaluation: Evaluation) -> None:
     banner, icon = (st.success, "check_circle") if evaluation.wins_outright else (st.warning, "warning")
     with st.container():  # one element however many notices there are, so the tabs below stay in place
@@ -49,7 +42,7 @@ def scores(evaluation: Evaluation, seismic: bool) -> None:
         f"{'magnitude class' if seismic else 'mark'}, before and after its time is known."
     )
     st.subheader("Gain over the baselines", anchor=False)
-    left, right = _pair(2, 3)
+    left, right = st.columns([2, 3], gap="medium")
     with left:
         chart(
             figures.gains(evaluation),
@@ -70,10 +63,17 @@ def scores(evaluation: Evaluation, seismic: bool) -> None:
         st.subheader("Beside the paper's figures", anchor=False)
         table(published)
         st.caption("From the paper's Tables 2 and 3. The error rate measured here is not given the true time.")
+    equations(
+        LOG_LIKELIHOOD,
+        r"\ln \lambda(t_i, m_i) = \ln \lambda(t_i) + "
+        r"\underbrace{\ln \frac{\lambda(t_i, m_i)}{\lambda(t_i)}}_{\text{mark part}}",
+        note="The time part is all the rest. A gain is the difference between two models' log-likelihoods, so with a "
+        "gain of $g$, each event was $e^g$ times as likely under the first.",
+    )
 
 
 def times(evaluation: Evaluation) -> None:
-    left, right = _pair(1, 1)
+    left, right = st.columns(2, gap="medium")
     with left:
         st.subheader("Time rescaling", anchor=False)
         chart(
@@ -95,6 +95,11 @@ def times(evaluation: Evaluation) -> None:
         "The Kolmogorov–Smirnov (KS) statistic is a line's greatest distance from zero, and the test fails when the "
         "p-value is under 0.05. With thousands of events even a slight misfit fails, so compare the statistics too."
     )
+    equations(
+        r"u_i = 1 - \exp\Big(-\int_{t_{i-1}}^{t_i} \lambda(t)\, dt\Big)",
+        note="$u_i$ is the chance that the model gave to a gap shorter than the one that came. Under a true model, "
+        "these are independent and uniform from 0 to 1.",
+    )
 
 
 def marks(evaluation: Evaluation, seismic: bool) -> None:
@@ -102,7 +107,7 @@ def marks(evaluation: Evaluation, seismic: bool) -> None:
     if len(evaluation.confusion()) == 1:
         st.caption(f"Every event has the same {noun}, so there is nothing to predict.")
         return
-    left, right = _pair(1, 1)
+    left, right = st.columns(2, gap="medium")
     with left:
         st.subheader("Calibration", anchor=False)
         chart(

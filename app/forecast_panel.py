@@ -1,26 +1,43 @@
 """The Forecast page's account of a forecast: its sentence, tables, charts and downloads."""
 
+from collections.abc import Hashable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from app import text
-from app.widgets import chart
-from nextpp import exports, figures
+from app import state, text
+from app.widgets import NEXT_EVENT, chart, equations, remembered
+from nextpp import exports, figures, glance
 from nextpp.analysis.forecasts import wording
+from nextpp.events.catalog import Events
 from nextpp.exports import explanations, tables
 from nextpp.exports.csep import placement
 from nextpp.exports.record import UNOFFICIAL
 
 if TYPE_CHECKING:
     from nextpp.analysis.forecasts.outcome import Forecast
+    from nextpp.api import Model
 
-# Columns that wrap, where Streamlit's would only narrow.
-_STYLE = """
-.st-key-headline p {font-size: 1.15rem; max-width: 60rem}
-.st-key-next [data-testid=stColumn] {min-width: min(22rem, 100%)}
-"""
+_STYLE = ".st-key-headline p {font-size: 1.15rem; max-width: 60rem}"
+
+
+def preview(model: "Model", events: Events, arguments: dict[str, Any]) -> None:
+    """Until the forecast is asked for. It has no table or export, so that it cannot be published by mistake."""
+    sketch = _preview(state.identity(), arguments | {"futures": None}, model, events)
+    st.subheader("A quick look", anchor=False)
+    st.markdown(
+        f"{text.literal(sketch.title)}, knowing only the events before then. Press **Sample futures** for the full "
+        "forecast, with its probabilities, its baseline and its exports."
+    )
+    cut = f" {sketch.capped_futures} of the futures were cut short at {sketch.provenance.max_events:,} events."
+    reading = explanations.charts(sketch)["fan"].reading + cut * bool(sketch.capped_futures)
+    chart(figures.fan(sketch), "preview", text.literal(reading))
+
+
+@st.cache_resource(max_entries=16, show_spinner="Sampling a few futures…")
+def _preview(identity: Hashable, arguments: dict[str, Any], _model: "Model", _events: Events) -> "Forecast":
+    return glance.preview(_model, _events, **arguments)
 
 
 def headline(forecast: "Forecast") -> None:
@@ -53,16 +70,28 @@ def charts(forecast: "Forecast") -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if len(forecast.windows) > 1:
             names = {window.days: wording.length(forecast, window) for window in forecast.windows}
-            days = st.radio("Show", list(names), wording.main_window(forecast), names.__getitem__, horizontal=True)
+            usual, kept = wording.main_window(forecast), remembered("window shown")
+            days = st.radio("Show", list(names), usual, names.__getitem__, horizontal=True, **kept)
         if len(marks := forecast.windows[0].marks) > 1:
-            mark = st.selectbox("Mark", list(marks), None, placeholder="All marks", width=300)
+            mark = st.selectbox(
+                "Mark", list(marks), None, placeholder="All marks", width=300, **remembered("mark shown")
+            )
     show("fan", days=days, mark=mark)
     st.subheader(words["futures"].heading, anchor=False)
     show("futures", days=days)
-    for column, name in zip(st.container(key="next").columns(2), ("next_time", "next_mark"), strict=True):
+    for column, name in zip(st.columns(2, gap="medium"), ("next_time", "next_mark"), strict=True):
         with column:
             st.subheader(words[name].heading, anchor=False)
             show(name)
+
+
+def method() -> None:
+    equations(
+        NEXT_EVENT,
+        r"P(m_{k+1} = m) = \frac{\lambda(t_{k+1}, m)}{\lambda(t_{k+1})}",
+        note=r"A future draws the time of its next event by the first line and its mark $m$ by the second, adds the "
+        r"event to its history $\mathcal{H}$, and goes on. Ranges are quantiles of the futures' counts.",
+    )
 
 
 def downloads(forecast: "Forecast") -> None:

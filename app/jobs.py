@@ -15,6 +15,7 @@ T = TypeVar("T")
 
 _PATIENCE_SECONDS = 0.7  # work that ends sooner never shows a bar
 _POLL_SECONDS = 0.4
+_SHOWN = "shown"
 
 
 class _Stopped(BaseException):
@@ -59,20 +60,36 @@ class _Job:
 
 
 def background(
-    name: str, request: Hashable, work: Callable[[Callable[[float], None]], T], *, start: bool, label: str
+    name: str,
+    request: Hashable,
+    work: Callable[[Callable[[float], None]], T],
+    *,
+    start: bool,
+    label: str,
+    linked: bool = False,
 ) -> T | None:
     """Call on every run of a page. Gives the result of `work(progress)` while `request` is the one it started with.
 
     `start` begins the work, and ends this session's earlier job of that name. The work runs outside the script, so it
     must not use Streamlit or `app.state`. `progress` takes the share that is done, and raises once Stop is pressed.
+    If it is `linked`, the page's link says when a result is shown, and a new tab at that link starts the work.
     """
     key = f"job:{name}"
-    if start:
+    if start or (linked and key not in st.session_state and st.query_params.get(name) == _SHOWN):
         if earlier := st.session_state.get(key):
             earlier.task.stopped.set()
         st.session_state[key] = started = _Job(request)
         threading.Thread(target=started.task.run, args=(work,), name=key, daemon=True).start()
         started.task.ended.wait(_PATIENCE_SECONDS)
+    result = _outcome(key, request, label)
+    if linked and result is None:
+        st.query_params.pop(name, None)
+    elif linked and st.query_params.get(name) != _SHOWN:
+        st.query_params[name] = _SHOWN
+    return result
+
+
+def _outcome(key: str, request: Hashable, label: str) -> Any:
     job: _Job | None = st.session_state.get(key)
     if job is None:
         return None
@@ -91,6 +108,11 @@ def background(
     elif task.failure:
         raise task.failure
     return task.result
+
+
+def was_started(name: str, request: Hashable) -> bool:
+    job: _Job | None = st.session_state.get(f"job:{name}")
+    return job is not None and job.request == request
 
 
 @st.fragment(run_every=_POLL_SECONDS)

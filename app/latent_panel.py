@@ -20,7 +20,9 @@ def training(subject: Subject) -> None:
         figures.tau(history),
         "tau",
         "In training, each event starts its latent state at γ plus noise of size τ (the paper's Figure 6a). A grey "
-        "line is one dimension. The KL term pulls τ towards 1, and the other two terms pull it down.",
+        "line is one dimension. The KL term pulls τ towards 1, and the other two terms pull it down."
+        + f" This model starts it near {settings.first_tau:g}, so it has little room to fall."
+        * (settings.first_tau < 0.25),
     )
     _across_runs(subject)
     st.subheader("The three loss terms", anchor=False)
@@ -81,10 +83,13 @@ def along_events(subject: Subject) -> None:
         "latent_means",
         "γ of each dimension, for the same events. A row that stays pale carries little.",
     )
+    attended = subject.model.settings.latent_from == "attention"
     equations(
-        r"(\gamma_i, \ln \tau_i) = \operatorname{Encoder}(\text{event } i)",
+        r"(\gamma_i, \ln \tau_i) = \operatorname{Encoder}" + ("(A_i)" if attended else "(E_i)"),
         _DRAW,
-        note="Eq. 4 and 5. The encoder knows event $i$ and what came before it, and nothing later.",
+        note="Eq. 4 and 5. The paper encodes $E_i$, the embedding of event $i$."
+        + " This model encodes $A_i$, the output of self-attention." * attended
+        + " The encoder knows nothing later than the event.",
     )
 
 
@@ -108,5 +113,6 @@ def paths(subject: Subject) -> None:
         r"\frac{dz_i}{du} = f(z_i, u), \qquad z_i(0) = \gamma_i, \qquad u \propto \ln(1 + \Delta / c)",
         r"\text{jump}_{i+1} = \gamma_{i+1} - z_i(t_{i+1} - t_i)",
         note=r"Eq. 6 and 7, on a logarithmic clock $u$. $\Delta$ is the time since event $i$, and $c$ is about the "
-        "shortest gap in training.",
+        f"shortest gap in training. The state is solved at {len(subject.model.network.nodes.knots)} values of $u$ and "
+        "interpolated between them, so a path is made of straight pieces.",
     )

@@ -63,6 +63,7 @@ def paths() -> None:
     )
     equations(
         r"A_1, \dots, A_i = \operatorname{SelfAttention}(E_1, \dots, E_i)",
+        r"z_i(0) = \operatorname{Encoder}(A_i), \qquad "
         r"z_i(\Delta) = \operatorname{ODESolve}\big(f,\ z_i(0),\ 0 \to \Delta\big), \qquad "
         r"O_i(\Delta) = \operatorname{Decoder}\big(z_i(\Delta)\big)",
         r"C_i(\Delta) = \operatorname{LayerNorm}\big(O_i(\Delta) + "
@@ -70,7 +71,7 @@ def paths() -> None:
         r"\lambda(t_i + \Delta, m) = \lambda_{\text{Hawkes}}(t_i + \Delta, m)\ "
         r"\exp\big(\operatorname{Head}_m(C_i(\Delta))\big)",
         note="$E_i$ is the embedding of event $i$, $\\Delta$ the time since it, $z_i$ its latent state and $m$ a mark. "
-        "The `paper` preset has a softplus in place of the last line.",
+        "The `paper` preset encodes $E_i$, and has a softplus in place of the last line.",
     )
 
 
@@ -92,7 +93,9 @@ def attention(run: Run) -> None:
         figures.attention(_attention(state.identity(), run)),
         "first_attention",
         "Each row shows how one event shares its attention among itself and those before it. A bright column is an "
-        "event that stays important.",
+        "event that stays important."
+        + " A built-in bias towards recent events brightens the diagonal."
+        * (run.plan.settings.recency > 0),
     )
 
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from app import navigation, text
-from app.widgets import chart, equations
+from app.widgets import LOG_LIKELIHOOD, chart, equations
 from nextpp import figures
 from nextpp.runs.folder import Run
 from nextpp.runs.worker import launch
@@ -56,7 +56,7 @@ def _curves(run: Run) -> None:
     if not record.epochs:
         return
     history = record.frame()
-    left, right = st.columns(2)
+    left, right = st.columns(2, gap="medium")
     with left:
         chart(
             figures.validation(history),
@@ -67,8 +67,7 @@ def _curves(run: Run) -> None:
         chart(figures.tau(history), "tau", "How much noise each event's latent state carries in training.")
     chart(figures.losses(history), "losses", "The three terms of the loss on training events, before their weights.")
     equations(
-        r"\text{log-likelihood} = \frac{1}{n} \sum_{i=1}^{n} \Big(\ln \lambda(t_i, m_i) - "
-        r"\int_{t_{i-1}}^{t_i} \lambda(t)\, dt\Big)",
+        LOG_LIKELIHOOD,
         r"\mathcal{L} = \mathcal{L}_{\text{likelihood}} + w_1 \mathcal{L}_{\text{KL}} + "
         r"w_2 \mathcal{L}_{\text{continuity}}",
         note="The score rewards a high rate where an event came, and a low one where none did. The Latent page gives "

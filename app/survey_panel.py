@@ -38,7 +38,7 @@ def charts(survey: Survey) -> None:
 
 
 def _timeline_and_map(events: Events) -> None:
-    left, right = st.columns([3, 2]) if events.located else (st.container(), None)
+    left, right = st.columns([3, 2], gap="medium") if events.located else (st.container(), None)
     with left:
         chart(
             figures.timeline(events),
@@ -71,7 +71,7 @@ def _catalog(events: Events, facts: CatalogFacts) -> None:
         **remembered("jump"),
     )
     _timeline_and_map(events if chosen is None else around(events, sequences.loc[chosen]))
-    left, right = st.columns(2)
+    left, right = st.columns(2, gap="medium")
     lines = facts.lines()
     with left:
         caption = (
@@ -95,7 +95,7 @@ def _catalog(events: Events, facts: CatalogFacts) -> None:
 
 def _log(events: Events, facts: LogFacts) -> None:
     _timeline_and_map(events)
-    left, right = st.columns(2)
+    left, right = st.columns(2, gap="medium")
     with left:
         chart(figures.mark_counts(facts), "marks", "How often each mark occurs.")
     if facts.gaps.any():

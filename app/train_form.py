@@ -3,12 +3,11 @@
 import streamlit as st
 
 from app import state, text
-from app.widgets import remembered
+from app.widgets import offer_example, remembered
 from nextpp.events import figure_one
 from nextpp.events.description import describe
 from nextpp.events.splits import Periods
 from nextpp.model.settings import PRESETS, choose_settings
-from nextpp.runs.datasets import Dataset
 from nextpp.runs.library import import_model, start_training
 
 _PERIODS = ("Train from", "Validate from", "Test from", "Test until")
@@ -17,9 +16,8 @@ _PERIODS = ("Train from", "Validate from", "Test from", "Test until")
 def new_run() -> None:
     events = state.events()
     if figure_one.is_in(events):
-        st.markdown("Eighteen events are too few to train on. Choose other data in the sidebar, or start with this:")
-        st.button(
-            "Use the simulated aftershocks", on_click=state.choose_dataset, args=(Dataset("synthetic-aftershocks"),)
+        offer_example(
+            "Eighteen events are too few to train on.", "synthetic-aftershocks", "Use the simulated aftershocks"
         )
         return
     with st.container(horizontal=True):

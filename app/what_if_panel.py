@@ -9,7 +9,7 @@ import streamlit as st
 from app import state, text
 from app.exploring import Subject, finding
 from app.jobs import background
-from app.widgets import chart, equations, remembered
+from app.widgets import NEXT_EVENT, chart, equations, remembered
 from nextpp import figures
 from nextpp.analysis import findings, labels
 from nextpp.events.times import UNITS_A_DAY, format_duration, format_time
@@ -36,8 +36,7 @@ def draw(subject: Subject, window: dict[str, Any], log: bool) -> None:
     _futures(subject, scenario, (state.identity(), *window.values(), repr(change)))
     equations(
         r"\lambda(t \mid \mathcal{H}_t) \quad \text{beside} \quad \lambda(t \mid \mathcal{H}'_t)",
-        r"t_{k+1} \text{ solves } \int_{t_k}^{t_{k+1}} \lambda(u \mid \mathcal{H}_u)\, du = E_k, \qquad "
-        r"E_k \sim \operatorname{Exp}(1)",
+        NEXT_EVENT,
         note=r"$\mathcal{H}_t$ holds the events before $t$, and $\mathcal{H}'_t$ the same with the change. A future "
         "draws its next event by the second line, adds it to its history, and goes on.",
     )

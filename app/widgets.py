@@ -15,10 +15,19 @@ from nextpp import figures
 from nextpp.events.catalog import Events
 from nextpp.events.landmarks import largest_events, shortly_after, start_around
 from nextpp.events.times import to_plain
+from nextpp.runs.datasets import Dataset
 
 if TYPE_CHECKING:
     from nextpp.api import Model
 
+NEXT_EVENT = (
+    r"t_{k+1} \text{ solves } \int_{t_k}^{t_{k+1}} \lambda(u \mid \mathcal{H}_u)\, du = E_k, \qquad "
+    r"E_k \sim \operatorname{Exp}(1)"
+)
+LOG_LIKELIHOOD = (
+    r"\text{log-likelihood} = \frac{1}{n} \sum_{i=1}^{n} \Big(\ln \lambda(t_i, m_i) - "
+    r"\int_{t_{i-1}}^{t_i} \lambda(t)\, dt\Big)"
+)
 _MOST_LISTED = 2_000
 
 
@@ -55,6 +64,12 @@ def equations(*latex: str, note: str = "") -> None:
             st.latex(equation)
         if note:
             st.caption(note)
+
+
+def offer_example(reason: str, name: str, label: str) -> None:
+    """For a page that the chosen data is too small for."""
+    st.markdown(f"{reason} Choose other data in the sidebar, or start with this:")
+    st.button(label, on_click=state.choose_dataset, args=(Dataset(name),))
 
 
 def remembered(name: str) -> dict[str, Any]:
@@ -96,7 +111,9 @@ def choose_issue_time(events: Events) -> str | float | None:
     landmarks = {
         f"{'An hour' if events.dated else 'Just'} after {name}": row for name, row in largest_events(events).items()
     }
-    choice = st.selectbox("Issue time", ["The end of the data", "A time", *landmarks], width=400, **remembered("issue"))
+    usual = 2 if landmarks and state.dataset().example else 0  # an example has what followed, to check against
+    choices = ["The end of the data", "A time", *landmarks]
+    choice = st.selectbox("Issue time", choices, usual, width=400, **remembered("issue"))
     if choice == "A time":
         last = str(to_plain(events.last_known, events.dated))
         return st.text_input("Time (UTC)" if events.dated else "Time", last, **remembered("issue time"))
@@ -127,6 +144,6 @@ def note_if_untrained(model: "Model") -> None:
     if model.record.best.epoch == 0:
         st.warning(
             "No epoch scored better than the untrained network, so that is the one kept. Its attention and latent "
-            "state are random, and explain nothing.",
+            "state have learned nothing, so they explain nothing.",
             icon=":material/warning:",
         )

@@ -4,7 +4,7 @@ Importing this does not load PyTorch, and the opening view is stored beside its 
 """
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -18,12 +18,14 @@ from nextpp.events.times import UNITS_A_DAY, Floats, format_duration, parse_time
 from nextpp.runs import bundled
 
 if TYPE_CHECKING:
+    from nextpp.analysis.forecasts.outcome import Forecast
     from nextpp.predictor import Predictor
 
 OPENING_PATH = bundled.FOLDER / "earthquake" / "opening.json"
 _FUTURES = 10
 _MOST_EVENTS = 1_500  # in a future; a longer one would keep the page waiting
 _EVENTS_BEFORE = 20
+_PREVIEW_FUTURES = 50
 
 
 @dataclass(frozen=True)
@@ -128,6 +130,16 @@ def _glance(model: "Predictor", seen: Events, at: str | float | None, length: fl
         futures=futures,
         capped=tuple(number for number, times in enumerate(futures, 1) if len(times) >= _MOST_EVENTS),
     )
+
+
+def preview(model: "Predictor", events: Events, **asked: Any) -> "Forecast":
+    """A sketch of `model.forecast(events, **asked)` that is soon done: a few futures, of its shortest window."""
+    asked |= {"futures": _PREVIEW_FUTURES, "max_events": _MOST_EVENTS, "compare": False}
+    if "days" in asked:
+        asked["days"] = min(asked["days"])
+    else:
+        asked["next_events"] = min(asked["next_events"], _MOST_EVENTS)
+    return model.forecast(events, **asked)
 
 
 def _numbers(times: pd.Series | pd.Index) -> Floats:

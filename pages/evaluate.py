@@ -3,10 +3,13 @@
 import streamlit as st
 
 from app import backtest_panel, evaluation_panel, state, text
-from app.widgets import remembered
+from app.widgets import offer_example, remembered
+from nextpp.events import figure_one
 
 st.title("Evaluate")
 model = state.model()
+if figure_one.is_in(state.events()):
+    offer_example("These 18 events are training data, and too few to judge by.", "ridgecrest-2019", "Score Ridgecrest")
 splits = {"Test": "test", "Validation": "validation", "Training": "train", "All": "all"}
 chosen = st.segmented_control(
     "Events to score",
@@ -29,7 +32,10 @@ evaluation_panel.verdict(evaluation)
 
 seismic = state.events().seismic
 scores, times, marks, backtest = st.tabs(
-    ["Scores", "Times", "Magnitudes" if seismic else "Marks", "Backtest"], key="evaluate tab", on_change="rerun"
+    ["Scores", "Times", "Magnitudes" if seismic else "Marks", "Backtest"],
+    key="evaluate-tab",
+    on_change="rerun",
+    bind="query-params",
 )
 if scores.open:
     with scores:

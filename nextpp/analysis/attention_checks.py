@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import special, stats
+from torch import nn
 
 from nextpp.analysis.attention import attention_maps
 from nextpp.analysis.influence import influence
@@ -16,6 +17,7 @@ from nextpp.events.description import Description
 from nextpp.events.splits import TEST, VALIDATION
 from nextpp.events.times import UNITS_A_DAY, Floats, Ints
 from nextpp.events.transfer import is_familiar
+from nextpp.model.attention import Attention
 from nextpp.model.network import Network
 
 BACKGROUND, UNRECORDED = -1, -2  # in place of a parent's row
@@ -60,9 +62,14 @@ class Concentration:
 
     by_epoch: pd.DataFrame  # `cross_attention`, then `self_attention_1` and so on by layer
     uniform: float
+    bias_alone: pd.Series  # for the same columns, if all that mattered were the built-in recency bias
     kept: int  # the epoch
     events: int
     held_out: bool
+
+    @property
+    def biased(self) -> bool:
+        return not np.allclose(self.bias_alone, self.uniform)
 
 
 def concentration(data: Mapping[int, Window[Network]], kept: int, sample: Sample, elapsed: float) -> Concentration:
@@ -79,8 +86,16 @@ def concentration(data: Mapping[int, Window[Network]], kept: int, sample: Sample
         means[epoch] = np.concatenate(spreads, 1).mean(1)
     names = ["cross_attention", *(f"self_attention_{layer}" for layer in range(1, len(means[kept])))]
     by_epoch = pd.DataFrame.from_dict(means, "index", columns=names).rename_axis("epoch")
-    uniform = float(_choices(data[kept], sample.rows).mean())
-    return Concentration(by_epoch, uniform, kept, len(sample.rows), sample.held_out)
+    choices, network = _choices(data[kept], sample.rows), data[kept].history.process
+    biased = [_spread_of_bias(each, choices) for each in (network.cross_attention, *network.self_attention)]
+    return Concentration(by_epoch, float(choices.mean()), pd.Series(biased, names), kept, len(choices), sample.held_out)
+
+
+def _spread_of_bias(attention: nn.Module, choices: Ints) -> float:
+    assert isinstance(attention, Attention)
+    lags = np.arange(choices.max())
+    scores = np.where(lags < choices[:, None], attention.slopes.double().cpu().numpy() * lags, -np.inf)  # (H, n, W)
+    return float(np.exp(special.entr(special.softmax(scores, 2)).sum(2)).mean())
 
 
 class Parentage(NamedTuple):

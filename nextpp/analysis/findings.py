@@ -67,22 +67,32 @@ def _sample(measured: "Concentration | Agreement") -> str:
     return f"{'only ' * (measured.events < _FEW)}{measured.events:,} {kind}"
 
 
+def _is_sharper(measured: "Concentration") -> bool:
+    """Whether cross-attention is notably the more concentrated, and by more than the two biases explain."""
+    spreads = measured.by_epoch.loc[measured.kept]
+    return all(each.iloc[0] * _NOTABLE_RATIO < each.iloc[-1] for each in (spreads, spreads / measured.bias_alone))
+
+
 def concentration(measured: "Concentration") -> list[str]:
     """Against the paper's two claims: cross-attention is the more concentrated, and training sharpens it."""
     frame = measured.by_epoch
     cross, own = frame.loc[measured.kept].iloc[[0, -1]]
+    cross_bias, own_bias = measured.bias_alone.iloc[[0, -1]]
     verdict = _compare(
         cross,
         own,
-        "Cross-attention is the more concentrated, as the paper says.",
+        "Cross-attention is the more concentrated, as the paper says."
+        if _is_sharper(measured)
+        else "Cross-attention is the more concentrated, but only through its stronger built-in bias.",
         "They are about equally concentrated, where the paper finds cross-attention the sharper.",
         "Self-attention is the more concentrated, against the paper's claim.",
     )
     if cross * _NOTABLE_RATIO > measured.uniform:
         verdict += " Cross-attention is close to a plain average."
+    bias = f", and their built-in recency bias alone {cross_bias:.1f} and {own_bias:.1f}" * measured.biased
     sentences = [
         f"Over {_sample(measured)}, cross-attention spreads over {cross:.1f} events in effect and self-attention over "
-        f"{own:.1f}; uniform attention would give {measured.uniform:.1f}. {verdict}"
+        f"{own:.1f}. Uniform attention would give {measured.uniform:.1f}{bias}. {verdict}"
     ]
     if (first := frame.index[0]) < measured.kept:
         was, own_was = frame.loc[first].iloc[[0, -1]]
@@ -176,6 +186,22 @@ def tau_across(histories: Mapping[str, pd.DataFrame]) -> str:
     ends = np.array([history["tau"].iloc[-1] for history in histories.values()])
     verdict = "agree closely" if ends.max() <= _NOTABLE_RATIO * ends.min() else "differ"
     return f"The {len(ends)} runs {verdict}: their mean τ ends between {ends.min():.2f} and {ends.max():.2f}."
+
+
+def claims(spread: "Concentration", agreed: "Agreement", history: pd.DataFrame) -> dict[str, bool | None]:
+    """Whether each of the paper's claims holds, by the margins of the sentences above. None where data cannot say."""
+    cross, on_rate = spread.by_epoch["cross_attention"], agreed.correlation["on_rate"]
+
+    def leads(scores: pd.Series) -> bool:
+        return bool(scores["cross_attention"] > scores.filter(["recency", "chance"]).max() + _NOTABLE_SHARE)
+
+    return {
+        "Cross-attention is the sharper, beyond its bias": _is_sharper(spread),
+        "Training sharpens it": bool(cross[spread.kept] * _NOTABLE_RATIO < cross.iloc[0]) if len(cross) > 1 else None,
+        "It follows influence better than recency does": leads(on_rate),
+        "It finds true parents better than recency does": leads(agreed.parents.found) if agreed.parents else None,
+        "τ falls in training": bool(history["tau"].iloc[-1] * _NOTABLE_RATIO < history["tau"].iloc[0]),
+    }
 
 
 def most_telling(latents: pd.DataFrame) -> int:

@@ -22,7 +22,7 @@ _TARGETS = {"on_rate": "Influence on the rate", "on_correction": "Influence on t
 
 
 def concentration(measured: "Concentration") -> go.Figure:
-    """The effective number of events that each attention spreads over, by epoch, under that of uniform attention."""
+    """The effective number of events that each attention spreads over, by epoch, beside what needs no learning."""
     frame = measured.by_epoch
     cross, *layers = frame
     lines = [by_epoch(frame[cross], *_GUIDES["cross_attention"], line_width=3)]
@@ -30,10 +30,12 @@ def concentration(measured: "Concentration") -> go.Figure:
         name = "Self-attention" + f", layer {number}" * (len(layers) > 1)
         style = {"line_width": 3} if number == len(layers) else {"line_width": 1.5, "line_dash": "dot"}
         lines.append(by_epoch(frame[layer], name, theme.ORANGE, marker_symbol="square", **style))
-    uniform = pd.Series(measured.uniform, frame.index)
-    lines.append(
-        by_epoch(uniform, "Uniform", theme.GREY, line_dash="6px,4px", mode="lines" if len(frame) > 1 else "markers")
-    )
+    levels = {"Uniform": (measured.uniform, theme.GREY)}
+    if measured.biased:
+        levels["Cross: bias alone"] = (measured.bias_alone[cross], theme.BLUE)
+        levels["Self: bias alone"] = (measured.bias_alone[layers[-1]], theme.ORANGE)
+    flat = {"line_dash": "6px,4px", "line_width": 1.5, "mode": "lines" if len(frame) > 1 else "markers"}
+    lines += [by_epoch(pd.Series(level, frame.index), name, colour, **flat) for name, (level, colour) in levels.items()]
     axis = {"title": "Events attended to, in effect", "range": [0, 1.08 * measured.uniform]}
     return theme.styled(mark_kept(go.Figure(lines), measured.kept), 340, xaxis=epoch_axis(frame), yaxis=axis)
 

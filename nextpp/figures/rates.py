@@ -34,10 +34,8 @@ def add_events(figure: go.Figure, events: pd.DataFrame, row: int) -> go.Scatter:
         shown = (events.sample(_MOST_EVENTS, random_state=0) if by_size is None else by_size).sort_index()
         theme.note_thinning(figure, shown, len(events))
         figure.update_annotations(yanchor="top")  # clear of the legend
-    if "magnitude" not in events:
-        marks = [str(mark) for mark in shown["mark"].unique()]
-        axis |= {"dtick": 1, "tickfont": {"size": 12}} if len(marks) <= 8 else {}
-        axis |= {"categoryorder": "category ascending"} if all(map(str.isdecimal, marks)) else {}  # classes of size
+    if "magnitude" not in events and shown["mark"].nunique() <= 8:
+        axis |= {"dtick": 1, "tickfont": {"size": 12}}
     points = theme.event_points(shown)
     figure.add_trace(points.update(marker_size=np.add(points.marker.size, 3 * (len(shown) <= 60))), row, 1)
     figure.update_yaxes(axis, row=row)

@@ -7,6 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
+from nextpp.analysis import labels
 from nextpp.errors import NextppError
 from nextpp.events.times import format_duration
 from nextpp.figures import theme
@@ -93,7 +94,8 @@ def latent_paths(paths: "LatentPaths", *, focus: int | None = None) -> go.Figure
     lines = [jumps, flows]
     if focus is not None and 1 <= focus < count:
         flows.update(opacity=0.65, line_width=1.5)
-        path = _apart(plane[focus - 1 : focus], f"After event {focus}").update(mode="lines+markers", legendrank=4)
+        size = "" if (sizes := labels.magnitudes(events)) is None else f", M{sizes[focus - 1]:.1f}"
+        path = _apart(plane[focus - 1 : focus], f"After event {focus}{size}").update(mode="lines+markers", legendrank=4)
         path.update(line={"color": theme.RED, "width": 3.5}, marker=arrows | {"size": 1.6 * heads[focus - 1]})
         jump = _apart(ends[focus - 1 : focus], f"Jump at event {focus + 1}").update(showlegend=False)
         jump.update(line={"color": theme.RED, "width": 2.5, "dash": "dot"})

@@ -109,4 +109,9 @@ def event_axis(events: pd.DataFrame) -> dict[str, Any]:
     """The vertical axis for `event_points`."""
     if "magnitude" in events:
         return {"title": "Magnitude"}
-    return {"title": "Mark", "type": "category", "categoryorder": "category descending"}
+    numbered = all(str(mark).isdecimal() for mark in events["mark"].unique())  # as classes of size are
+    return {
+        "title": "Mark",
+        "type": "category",
+        "categoryorder": f"category {'ascending' if numbered else 'descending'}",
+    }
