@@ -12,9 +12,12 @@ from nextpp import figures
 from nextpp.analysis.evaluation import Evaluation
 from nextpp.analysis.names import title
 from nextpp.events.catalog import Events
+from nextpp.exports import tables
 
 if TYPE_CHECKING:
     from nextpp.api import Model
+
+_NUMBERS = ".nextpp-table.plain tbody th {width: auto} .nextpp-table.plain td:last-child {overflow-wrap: normal}"
 
 
 @st.cache_resource(max_entries=8, show_spinner="Fitting the baselines and scoring…")
@@ -24,7 +27,8 @@ def evaluated(request: Hashable, _model: "Model", _events: Events, split: str) -
 
 
 def table(frame: pd.DataFrame) -> None:
-    st.dataframe(frame, hide_index=True, height="content")
+    """In HTML, whose headings wrap in a narrow window."""
+    st.html(f"<style>{tables.STYLE}{_NUMBERS}</style>{tables.plain_table(frame)}")
 
 
 def verdict(evaluation: Evaluation) -> None:

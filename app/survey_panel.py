@@ -71,7 +71,8 @@ def _catalog(events: Events, facts: CatalogFacts) -> None:
         **remembered("jump"),
     )
     _timeline_and_map(events if chosen is None else around(events, sequences.loc[chosen]))
-    left, right = st.columns(2, gap="medium")
+    varies = len(facts.over_time) > 1  # a small catalog has one estimate for all its time
+    left, right = st.columns(2, gap="medium") if varies else (st.container(), None)
     lines = facts.lines()
     with left:
         caption = (
@@ -79,12 +80,13 @@ def _catalog(events: Events, facts: CatalogFacts) -> None:
             f"maximum curvature gives {lines['Maximum curvature']}, and b-stability {lines['b-stability']}."
         )
         chart(figures.frequency_magnitude(facts), "frequencies", caption)
-    with right:
-        chart(
-            figures.completeness(facts),
-            "completeness",
-            "Where the line rises above the cut, as after a mainshock, small events were missed.",
-        )
+    if right:
+        with right:
+            chart(
+                figures.completeness(facts),
+                "completeness",
+                "Where the line rises above the cut, as after a mainshock, small events were missed.",
+            )
     equations(
         r"\log_{10} N(\ge M) = a - b\,(M - M_c)",
         r"\hat b = \frac{1}{\delta} \log_{10}\Big(1 + \frac{\delta}{\bar M - M_c}\Big)",

@@ -21,6 +21,7 @@ from nextpp.analysis.verdict import verdict
 from nextpp.events.description import describe
 from nextpp.exports.spreadsheet import backtest_bytes
 from nextpp.runs.library import import_model
+from nextpp.exports.tables import plain_table
 from tests import samples
 from tests.dashboard import wait_until
 from tests.test_pages import opened, store, widget
@@ -258,7 +259,7 @@ def test_the_page_shows_the_librarys_answers(seismic, tmp_path):
     app.switch_page("../pages/evaluate.py")
 
     def show(tab):
-        app.session_state["evaluate tab"] = tab
+        app.session_state["evaluate-tab"] = tab
         app.run()
         assert not (app.exception or app.error)
         shown.extend(str(getattr(each, "proto", "")) for each in app.main if not hasattr(each, "children"))
@@ -268,7 +269,7 @@ def test_the_page_shows_the_librarys_answers(seismic, tmp_path):
     scores = model.evaluate(events)
     assert scores.outcome != "better", "one epoch on so few events gains nothing"
     assert app.warning[0].value.replace("\\", "") == scores.verdict
-    assert app.dataframe[0].value.equals(scores.table())
+    assert plain_table(scores.table()) in app.tabs[0].get("html")[0].proto.body
     assert len(show("Times")) == 2
     assert "<a>" not in str(show("Magnitudes" if seismic else "Marks")[1])
 
@@ -277,7 +278,8 @@ def test_the_page_shows_the_librarys_answers(seismic, tmp_path):
     widget(app.number_input, "Futures").set_value(20)
     widget(app.button, "Run the backtest").click()
     wait_until(lambda: show("Backtest"))
-    assert app.dataframe[0].value["Model"].tolist()[:2] == ["NEXTPP", "ETAS" if seismic else "Hawkes"]
+    rows = re.findall('"row">(.*?)<', "".join(each.proto.body for each in app.tabs[-1].get("html")))
+    assert rows[:2] == ["NEXTPP", "ETAS" if seismic else "Hawkes"]
     assert bool(re.search("magnitude|quake|shock|etas|catalog", " ".join(shown).lower())) == seismic
 
     app.button_group[0].set_value("Training")

@@ -1,5 +1,7 @@
 """The explorer's results, each against an answer that is reached another way."""
 
+import copy
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -276,10 +278,21 @@ def test_concentration_and_agreement_follow_from_each_events_own_maps(model):
         reaches.append(reach)
 
     measured = explorer.concentration(elapsed=0.5)
+    assert measured.biased == (model.settings.recency > 0)
     assert (measured.events, measured.uniform, measured.held_out) == (8, np.mean(reaches), False)
     assert_allclose(measured.by_epoch.loc[measured.kept], np.mean(spreads, 0), rtol=1e-4)
     found = explorer.agreement().correlation["on_rate"]
     assert_allclose(found[["cross_attention", "recency"]], np.mean(correlations, 0), atol=0.02)
+
+
+def test_the_bias_alone_is_what_attention_does_without_keys(quakes, quake_model):
+    keyless = copy.deepcopy(quake_model)
+    for name, weights in keyless.network.named_parameters():
+        weights *= "key_value" not in name
+    measured = keyless.explore(quakes).concentration(sample=40)
+    assert_allclose(measured.by_epoch.loc[measured.kept], measured.bias_alone, rtol=1e-4)
+    assert f"recency bias alone {measured.bias_alone.iloc[0]:.1f}" in findings.concentration(measured)[0]
+    assert figures.concentration(measured).data[-2].y[0] == measured.bias_alone["cross_attention"] < measured.uniform
 
 
 def test_the_sample_is_held_out_when_it_can_be(quakes, quake_model):
@@ -356,16 +369,18 @@ def test_no_view_depends_on_a_later_event(model, quakes, view):
 
 
 @pytest.mark.parametrize(
-    ("cross", "words"),
+    ("cross", "bias", "words"),
     [
-        (3.0, ["Cross-attention is the more", "Training sharpens"]),
-        (6.2, ["about equally", "hardly changes"]),
-        (9.0, ["Self-attention is the more", "spreads cross-attention out"]),
+        (3.0, 10.0, ["more concentrated, as the paper says", "Training sharpens"]),
+        (3.0, 5.0, ["only through its stronger built-in bias", "Training sharpens"]),
+        (6.2, 10.0, ["about equally", "hardly changes"]),
+        (9.0, 10.0, ["Self-attention is the more", "spreads cross-attention out"]),
     ],
 )
-def test_the_verdict_on_concentration_follows_the_figures(cross, words):
+def test_the_verdict_on_concentration_follows_the_figures(cross, bias, words):
     frame = pd.DataFrame({"cross_attention": [6.0, cross, 1.0], "self_attention_1": [8.0, 6.0, 9.0]})
-    sentences = findings.concentration(attention_checks.Concentration(frame, 10.0, 1, 300, True))
+    alone = pd.Series([bias, 10.0], frame.columns)
+    sentences = findings.concentration(attention_checks.Concentration(frame, 10.0, alone, 1, 300, True))
     assert [each in sentence for each, sentence in zip(words, sentences, strict=True)] == [True, True]
 
 
@@ -399,7 +414,8 @@ def test_the_verdict_on_tau_follows_the_history(taus, words):
 def test_the_findings_script_prints_the_models_own_figures(log_model, tmp_path):
     log_model.save(tmp_path / "model")
     samples.log().to_csv(tmp_path / "log.csv", index=False)
-    printed = CliRunner().invoke(script.main, [str(tmp_path / "model"), str(tmp_path / "log.csv"), "--sample", "20"])
+    printed = CliRunner().invoke(script.main, ["--case", f"{tmp_path}/model", f"{tmp_path}/log.csv", "--sample", "20"])
     measured = log_model.explore(nextpp.read(samples.log())).agreement(sample=20)
-    assert findings.agreement(measured)[0] in printed.output
-    assert findings.tau(log_model.history)[0] in printed.output
+    cross, own, recency = measured.correlation["on_rate"]
+    assert f"| {cross:.2f} / {own:.2f} / {recency:.2f} |" in printed.output
+    assert f"influence better than recency does | {'Yes' if cross > recency + 0.05 else 'No'} |" in printed.output

@@ -173,7 +173,7 @@ def test_latent(case, home):
     page = Page("latent", link)
     assert_allclose(page.values("tau", -1), model.history["tau"])
     assert (len(page.names("tau")), len(page.names("tau_runs"))) == (model.settings.latent + 1, 2)
-    assert_allclose(page.values("losses", 1), model.history["kl_loss"])
+    assert_allclose(page.values("losses", 1), model.history["kl_loss"][1:])
     assert page.says(findings.tau(model.history)[0])
 
     page.open("At events")

@@ -48,8 +48,8 @@ def charts(forecast: "Forecast") -> dict[str, Chart]:
     return {
         "fan": Chart(
             "How many, by when",
-            f"Half of {name}'s futures lie in the dark band, and 95% in the pale one.{baseline}"
-            + " A sound forecast mostly keeps the observed count inside the pale band." * seen
+            f"Half of {name}'s futures lie in the inner band, and 95% in the outer one.{baseline}"
+            + " A sound forecast mostly keeps the observed count inside the outer band." * seen
             + " Each future ends at the last event asked for." * (forecast.arrivals is not None),
         ),
         "futures": Chart(

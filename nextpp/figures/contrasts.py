@@ -22,8 +22,10 @@ _SINGLE_FUTURES = 6
 def what_if(contrast: "Contrast", *, log: bool = True) -> go.Figure:
     """Both intensities, over the events. A cross marks what was taken away, and a star what was put in."""
     figure = make_subplots(2, 1, shared_xaxes=True, row_heights=[0.68, 0.32], vertical_spacing=0.04)
-    for (name, colour), side, width in zip(_SIDES.items(), contrast.rates, (3, 1.6), strict=True):
-        figure.add_trace(line(contrast.rates[side], name, colour, width), 1, 1)
+    before, after = (contrast.rates[side] for side in contrast.rates)
+    parting = int(np.argmax(~np.isclose(before, after, rtol=1e-3)))  # until then, one line will do
+    for (name, colour), rates in zip(_SIDES.items(), (before, after.iloc[max(parting - 1, 0) :]), strict=True):
+        figure.add_trace(line(rates, name, colour, 2), 1, 1)
     add_events(figure, contrast.events, 2)
     for events, name, symbol in ((contrast.taken, "Taken away", "x"), (contrast.given, "Put in", "star")):
         if len(events):

@@ -53,15 +53,13 @@ def glance(view: "Glance") -> go.Figure:
     first, issued, last = axis((view.start - margin, view.issue_time, view.end))
     ahead = {"x0": issued, "x1": last, "y0": 0, "y1": 1, "xref": "x", "yref": "paper"}
     figure.add_shape(type="rect", **ahead, fillcolor="rgba(230,159,0,0.09)", line_width=0, layer="below")
-    figure.add_annotation(
-        text="Futures begin", x=issued, y=1, yref="paper", xanchor="left", yanchor="top", showarrow=False
-    )
+    figure.add_annotation(text="Forecast", x=last, y=1, yref="paper", xanchor="right", yanchor="top", showarrow=False)
     if view.magnitudes:
         largest = int(np.argmax(view.magnitudes))
         place = {"x": axis(view.times)[largest], "y": view.magnitudes[largest], "xanchor": "right", "xshift": -12}
         figure.add_annotation(text=f"<b>M{view.magnitudes[largest]:.1f}</b>", showarrow=False, **place)
     # A runaway future would flatten the rest, so it leaves by the top.
-    top = max(len(times), known + min(max(view.counts), 3 * np.median(view.counts) + 5))
+    top = max(len(times), known + min(max(view.counts), 5 * np.quantile(view.counts, 0.25) + 10))
     return theme.styled(
         figure.update_xaxes(range=[first, last], showline=True, linecolor="rgba(128,128,128,0.5)"),
         540,

@@ -40,6 +40,7 @@ def validation(history: pd.DataFrame) -> go.Figure:
 
 def losses(history: pd.DataFrame) -> go.Figure:
     """The three terms of the loss, before their weights."""
+    history = history[1:] if len(history) > 1 else history  # epoch 0's are from a few batches, so do not compare
     figure = make_subplots(1, 3, subplot_titles=list(_LOSSES.values()), horizontal_spacing=0.08)
     for column, (term, name) in enumerate(_LOSSES.items(), 1):
         figure.add_trace(by_epoch(history[term], name, theme.BLUE), 1, column)
