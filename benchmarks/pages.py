@@ -1,6 +1,6 @@
 """Time the dashboard in Chromium: the first paint, and how soon each page opens and answers a control.
 
-    python benchmarks/pages.py --data FOLDER [--repeats 3]
+    python benchmarks/pages.py --data FOLDER
 
 FOLDER holds catalogs/scedc_1981-2019.csv, as docs/benchmarks.md describes. Needs a checkout that is installed with the
 `dev` extra, and `chromium` on the PATH.
@@ -9,11 +9,11 @@ FOLDER holds catalogs/scedc_1981-2019.csv, as docs/benchmarks.md describes. Need
 import os
 import statistics
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import click
 
@@ -25,14 +25,17 @@ from nextpp.runs.library import start_training
 from tests.dashboard import STREAMLIT, Tab, browsing, serving, wait_until
 from tests.needs import free_port
 
-FIRST_PAINT_GOAL, RESPONSE_GOAL = 3.0, 0.5
+Row = tuple[str, str, str, bool]
+
+PAGE_GOAL, RESPONSE_GOAL = 3.0, 0.5
+REPEATS = 3  # of the first paint and of each control; a figure is their median
 
 # The select box that is tried on each page after Overview; None for its tabs.
 CONTROLS = {
-    "Data": "Jump to a large sequence",
+    "Data": None,
     "Train": "Preset",
-    "Intensity": "Events",
-    "Attention": "Head",
+    "Intensity": "Show",
+    "Attention": "Show",
     "Latent": "Dimension",
     "Evaluate": None,
     "Forecast": "Issue time",
@@ -64,22 +67,18 @@ def response(tab: Tab, action: Callable[[], object]) -> float:
 
 
 @contextmanager
-def dashboard(folder: Path) -> Iterator[tuple[Tab, float]]:
-    """A browser with an empty cache, and a new server with the seconds that it took to listen."""
+def dashboard(folder: Path) -> Iterator[Tab]:
+    """A browser with an empty cache, and a new server."""
     port = free_port()
-    with browsing(port) as tab:
-        began = time.monotonic()
-        with serving(STREAMLIT, port, folder):
-            yield tab, time.monotonic() - began
+    with browsing(port) as tab, serving(STREAMLIT, port, folder):
+        yield tab
 
 
-def first_paint(folder: Path) -> tuple[float, float, float]:
-    """The server's start; then, from the request, the first chart and the whole Overview."""
-    with dashboard(folder) as (tab, started):
+def first_paint(folder: Path) -> float:
+    """From the request to Overview's first chart."""
+    with dashboard(folder) as tab:
         tab.page.goto(tab.url, wait_until="commit")
-        painted = tab.page.wait_for_function(_PAINTED).json_value()
-        tab.chart("first_attention")
-        return started, painted, tab.page.evaluate("performance.now() / 1000")
+        return tab.page.wait_for_function(_PAINTED).json_value()
 
 
 def visit(tab: Tab, page: str) -> float:
@@ -87,30 +86,30 @@ def visit(tab: Tab, page: str) -> float:
 
 
 def choose(tab: Tab, label: str, option: int | str) -> float:
+    """An option by its name, or by its place among those that are not chosen."""
     tab.page.get_by_role("combobox", name=label).first.click()
-    options = tab.page.get_by_role("option", name=option if isinstance(option, str) else None)
+    options = tab.page.get_by_role("option", name=option if isinstance(option, str) else None, selected=False)
     options.first.wait_for()
-    return response(tab, options.nth(0 if isinstance(option, str) else min(option, options.count() - 1)).click)
+    return response(tab, options.nth(0 if isinstance(option, str) else option % options.count()).click)
 
 
 def control(tab: Tab, page: str, turn: int) -> float:
-    """Go to the second option of the page's select box or tabs, and on the next turn back to the first."""
+    """Each turn asks for something new, while there is any, since a repeat may be answered from a cache."""
     if label := CONTROLS[page]:
-        return choose(tab, label, 1 - turn % 2)
-    return response(tab, tab.page.get_by_role("tab").nth(1 - turn % 2).click)
+        return choose(tab, label, turn)
+    tabs = tab.page.get_by_role("tab")
+    return response(tab, tabs.nth((1 + turn) % tabs.count()).click)
 
 
-def page_times(tab: Tab, data: str, repeats: int) -> Iterator[tuple[str, float, float, float | None]]:
-    """Each page's first visit, a later one, and its control."""
-    first = {"Overview": choose(tab, "Data", data)} | {page: visit(tab, page) for page in CONTROLS}
-    yield "Overview", first["Overview"], visit(tab, "Overview"), None
+def page_times(tab: Tab, data: str) -> Iterator[tuple[str, float, float]]:
+    """Each page's first visit and its control, with the seconds that they took and their goals."""
+    yield "Overview opens", choose(tab, "Data", data), PAGE_GOAL
     for page in CONTROLS:
-        yield (
-            page,
-            first[page],
-            visit(tab, page),
-            statistics.median(control(tab, page, turn) for turn in range(repeats)),
-        )
+        yield f"{page} opens", visit(tab, page), PAGE_GOAL
+        answer = statistics.median(control(tab, page, turn) for turn in range(REPEATS))
+        yield f"{page} answers a control", answer, RESPONSE_GOAL
+        if page == "Intensity":
+            yield "Intensity draws all the events", choose(tab, "Events", -1), PAGE_GOAL
 
 
 def store_large(data: Path) -> Dataset:
@@ -122,34 +121,35 @@ def store_large(data: Path) -> Dataset:
     return stored
 
 
-def _cell(seconds: float | None, goal: float | None = None) -> str:
-    return "" if seconds is None else f"{seconds:.2f} s{' (missed)' * bool(goal and seconds > goal)}"
+def _row(what: str, seconds: float, goal: float) -> Row:
+    return what, f"≤ {goal:g} s", f"{seconds:.2f} s", seconds <= goal
 
 
-def _row(*cells: str) -> None:
-    print("|", " | ".join(cells), "|", flush=True)
+@contextmanager
+def _scratch_home() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as scratch, mock.patch.dict(os.environ, NEXTPP_HOME=f"{scratch}/home"):
+        yield Path(scratch)
+
+
+def rows(data: Path) -> Iterator[Row]:
+    """What was timed, its target, the measured figure, and whether that meets it."""
+    with _scratch_home() as folder:
+        painted = statistics.median(first_paint(folder) for _ in range(REPEATS))
+        yield _row("Dashboard: the first chart, from a new server", painted, PAGE_GOAL)
+        for dataset in (Dataset("ridgecrest-2019"), store_large(data)):
+            size = f"{len(dataset.read()):,} events"
+            with dashboard(folder) as tab:
+                tab.open()
+                for what, seconds, goal in page_times(tab, dataset.title):
+                    yield _row(f"Dashboard, {size}: {what}", seconds, goal)
 
 
 @click.command(help=__doc__)
 @click.option("--data", required=True, type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--repeats", default=3, show_default=True, type=click.IntRange(1), help="Each figure is their median.")
-def main(data: Path, repeats: int) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        os.environ["NEXTPP_HOME"] = str(folder / "home")
-        started, painted, whole = map(
-            statistics.median, zip(*(first_paint(folder) for _ in range(repeats)), strict=True)
-        )
-        print(f"| Server listens | First chart (goal {FIRST_PAINT_GOAL:g} s) | Whole Overview |\n|---|---|---|")
-        _row(_cell(started), _cell(painted, FIRST_PAINT_GOAL), _cell(whole))
-
-        print(f"\n| Events | Page | First visit | Later visit | A control (goal {RESPONSE_GOAL:g} s) |\n{'|---' * 5}|")
-        for dataset in (Dataset("ridgecrest-2019"), store_large(data)):
-            size = f"{len(dataset.read()):,}"
-            with dashboard(folder) as (tab, _):
-                tab.open()
-                for page, first, later, answer in page_times(tab, dataset.title, repeats):
-                    _row(size, page, _cell(first), _cell(later), _cell(answer, RESPONSE_GOAL))
+def main(data: Path) -> None:
+    click.echo("| What | Target | Measured | Met |\n|---|---|---|---|")
+    for *cells, met in rows(data):
+        click.echo(f"| {' | '.join(cells)} | {'Yes' if met else 'No'} |")
 
 
 if __name__ == "__main__":

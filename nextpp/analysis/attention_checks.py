@@ -92,7 +92,8 @@ def concentration(data: Mapping[int, Window[Network]], kept: int, sample: Sample
 
 
 def _spread_of_bias(attention: nn.Module, choices: Ints) -> float:
-    assert isinstance(attention, Attention)
+    if not isinstance(attention, Attention):  # an ablation, in which an event sees only itself
+        return 1.0
     lags = np.arange(choices.max())
     scores = np.where(lags < choices[:, None], attention.slopes.double().cpu().numpy() * lags, -np.inf)  # (H, n, W)
     return float(np.exp(special.entr(special.softmax(scores, 2)).sum(2)).mean())
