@@ -36,7 +36,7 @@ CONTROLS = {
     "Train": "Preset",
     "Intensity": "Show",
     "Attention": "Show",
-    "Latent": "Dimension",
+    "Latent": None,
     "Evaluate": None,
     "Forecast": "Issue time",
 }
@@ -55,8 +55,8 @@ _WATCH = """() => {
 }"""
 _ANSWERED = """() =>
     document.querySelector("[data-testid=stApp]").dataset.testScriptState == "notRunning"
-    && performance.now() - Math.max(window.changed, window.clicked) > 800
-    && {seconds: Math.max(window.changed - window.clicked, 0) / 1000}"""
+    && window.changed > window.clicked && performance.now() - window.changed > 800
+    && {seconds: (window.changed - window.clicked) / 1000}"""
 _PAINTED = "() => document.querySelector('.st-key-glance .scatterlayer .trace') && performance.now() / 1000"
 
 
