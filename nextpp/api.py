@@ -20,7 +20,6 @@ from nextpp.events.survey import inspect
 from nextpp.events.times import Moment
 from nextpp.explorer import NetworkExplorer
 from nextpp.exports import export
-from nextpp.model.devices import choose_device
 from nextpp.model.settings import Settings, choose_settings
 from nextpp.predictor import Predictor
 from nextpp.runs import bundled
@@ -31,6 +30,7 @@ from nextpp.storage import write_atomically
 from nextpp.training.loop import Trainer
 from nextpp.training.model_file import model_bytes, read_model
 from nextpp.training.record import Progress, Record
+from nextpp.training.schedule import device_for
 from nextpp.training.trained import Trained
 
 __all__ = ["Model", "Predictor", "baseline", "export", "fetch", "fit", "inspect", "load", "read", "resume"]
@@ -43,7 +43,7 @@ class Model(Predictor):
 
     def __init__(self, trained: Trained, device: str = "auto") -> None:
         self._trained = trained
-        self.network = trained.network(choose_device(device))
+        self.network = trained.network(device_for(device, trained.settings, trained.description))
         super().__init__(self.network)
 
     @property
@@ -116,8 +116,9 @@ def fit(
 
     `settings` change the preset: `seed`, `epochs`, `learning_rate`, or any other field of `Settings`.
     """
-    chosen, hardware = choose_settings(preset, **settings), choose_device(device)
+    chosen = choose_settings(preset, **settings)
     description = _describe(events, Periods(train_start, val_start, test_start, test_end))
+    hardware = device_for(device, chosen, description)
     if out is not None:
         run = Run.create(Path(out).expanduser(), Plan(chosen, description, device))
         return resume(events, run.path, device=device, progress=progress)

@@ -23,7 +23,8 @@ def test_intensity_has_a_row_a_time_in_the_order_given_and_a_column_a_mark(quake
 
 def test_attention_rows_are_weights_over_earlier_events_within_the_window(model, quakes):
     maps = model.attention(quakes, start="2000", count=20)
-    assert (maps.cross_attention.shape, maps.self_attention.shape) == ((2, 20, 20), (2, 2, 20, 20))
+    assert maps.cross_attention.shape == (model.settings.cross_heads, 20, 20)
+    assert maps.self_attention.shape == (2, 2, 20, 20)
     lags = np.subtract.outer(np.arange(20), np.arange(20))
     for weights in (maps.cross_attention, maps.self_attention):
         assert (np.isnan(weights) == ((lags < 0) | (lags >= 8))).all()

@@ -1,7 +1,6 @@
 """Each part of the network, against the formula or another library."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,16 +12,20 @@ from scipy import integrate
 from torch.distributions import Normal, kl_divergence
 
 from nextpp.model import memory
-from nextpp.model.attention import Attention, Band
+from nextpp.model.attention import Attention
+from nextpp.model.backbone import Backbone
+from nextpp.model.band import Band
 from nextpp.model.embedding import PositionEncoding
 from nextpp.model.evolution import Evolution
-from nextpp.model.heads import SoftplusHead
+from nextpp.model.heads import HawkesHead, SoftplusHead
 from nextpp.model.inputs import Inputs
 from nextpp.model.intensity import Clock, Curves
 from nextpp.model.loss import training_loss
 from nextpp.model.process import History
+from nextpp.model.settings import choose_settings
 
 CLOCK = Clock(0.01, (0.0, 0.5, 2.0, 3.0, 6.0))
+NODES = tuple(np.linspace(0, 9, 16).tolist())
 LOG_RATES = st.lists(st.floats(-3, 3), min_size=5, max_size=5)
 
 
@@ -60,22 +63,35 @@ def test_the_memory_is_the_sum_over_the_whole_sequence():
         assert_allclose(sums[row], torch.stack(expected), rtol=1e-6)
 
 
-def test_attention_matches_pytorchs_under_a_banded_causal_mask():
-    ours, theirs = Attention(0, 8, 8, 2, 0.0, cross=False), torch.nn.MultiheadAttention(8, 2)
-    rows, events, weights = torch.arange(12), torch.randn(12, 8), []
+@pytest.mark.parametrize("recency", [0.0, 0.4])
+def test_attention_matches_pytorchs_under_a_banded_causal_mask(recency):
+    ours, theirs = Attention(0, 8, 8, 2, recency, 0.0, cross=False), torch.nn.MultiheadAttention(8, 2)
+    rows, events, weights = np.arange(48), torch.randn(48, 8), []
     with torch.no_grad():
-        theirs.in_proj_weight.copy_(torch.cat([ours.query.weight, ours.key.weight, ours.value.weight]))
+        theirs.in_proj_weight.copy_(torch.cat([ours.query.weight, ours.key_value.weight]))
         theirs.in_proj_bias[:8] = ours.query.bias
         theirs.out_proj.load_state_dict(ours.output.state_dict())
-        lags = rows[:, None] - rows
-        mixed, expected = theirs(events, events, events, attn_mask=(lags < 0) | (lags >= 4))
-        result = ours(events[:, None], events[:, None], events, Band(rows, rows, 4, 1, torch.device("cpu")), weights)
+        lags = torch.tensor(rows[:, None] - rows)
+        mask = torch.stack([-recency * lags, -recency / 4 * lags]).masked_fill((lags < 0) | (lags >= 4), -math.inf)
+        mixed, expected = theirs(events, events, events, attn_mask=mask)
+        result = ours(events[:, None], events, Band(rows, rows, 4, 1, torch.device("cpu")), weights)
     assert_allclose(result[:, 0], torch.nn.functional.layer_norm(events + mixed, [8]), atol=1e-5)
-    assert_allclose(weights[0][7].mean(0)[0], expected[7, [7, 6, 5, 4]], atol=1e-6)
+    assert_allclose(weights[0][17].mean(0)[0, :4], expected[17, [17, 16, 15, 14]], atol=1e-6)
 
 
-def test_the_latent_path_solves_the_ode(quake_model):
-    evolution = Evolution(replace(quake_model.settings, solver="rk4"), quake_model.network.grid).requires_grad_(False)
+def test_the_hawkes_head_reads_the_state_interpolated_at_each_knot():
+    knots, context, log_rates = CLOCK.knots.numpy()[:4], torch.randn(1, 2, 3), torch.randn(1, 5)
+    head = HawkesHead(3, 2, Backbone(CLOCK, (1.0, 2.0), (0.0,), 0.0), knots, knots[[0, 3]]).requires_grad_(False)
+    assert not head.correction(context, log_rates).any()
+    head.rate.normal_(), head.shape.normal_()
+    w, v = head.rate @ head.smoothing
+    states = torch.stack([torch.lerp(*context[0], knot / 3) for knot in knots.tolist()], 1)
+    expected = (w * states).sum(0) + head.shape + 0.2 * (v * states).sum(0) * log_rates[0, :4]
+    assert_allclose(head.correction(context, log_rates)[0], [*expected, 0], atol=1e-5)
+
+
+def test_the_latent_path_solves_the_ode():
+    evolution = Evolution(choose_settings(solver="rk4", latent=8), NODES).requires_grad_(False)
     start, times = torch.randn(1, 8), evolution.times.numpy()
 
     def field(time, state):
@@ -85,11 +101,11 @@ def test_the_latent_path_solves_the_ode(quake_model):
     assert_allclose(evolution(start)[0], exact.y.T, atol=1e-3)
 
 
-def test_the_adjoint_gives_the_gradients_of_backpropagation(quake_model):
+def test_the_adjoint_gives_the_gradients_of_backpropagation():
     gradients = []
     for adjoint in (False, True):
         torch.manual_seed(0)
-        evolution = Evolution(replace(quake_model.settings, solver="rk4", adjoint=adjoint), quake_model.network.grid)
+        evolution = Evolution(choose_settings(solver="rk4", latent=8, adjoint=adjoint), NODES)
         start = torch.randn(5, 8, requires_grad=True)
         parts = torch.autograd.grad(evolution(start).square().mean(), [start, *evolution.field.parameters()])
         gradients.append(torch.cat([part.flatten() for part in parts]))
@@ -104,7 +120,7 @@ def test_the_loss_is_equation_15(model, quakes):
 
     arrivals = np.log1p(history.inputs.gaps[rows].numpy() / network.grid.offset)
     evolved = [
-        [np.interp(arrival, network.grid.knots, path) for path in states.T]
+        [np.interp(arrival, network.nodes.knots, path) for path in states.T]
         for arrival, states in zip(arrivals, outlook.states[:-1].numpy(), strict=True)
     ]
     assert_allclose(loss.continuity, np.square(evolved - outlook.gamma[1:].numpy()).sum(1).mean(), 1e-4)
@@ -112,8 +128,8 @@ def test_the_loss_is_equation_15(model, quakes):
     assert_allclose(loss.total, loss.likelihood + weighted, 1e-6)
 
 
-def test_training_draws_the_latent_state_around_its_mean(quake_model):
-    evolution = Evolution(quake_model.settings, quake_model.network.grid)
+def test_training_draws_the_latent_state_around_its_mean():
+    evolution = Evolution(choose_settings(), NODES)
     spread, mean = torch.std_mean(evolution.draw(torch.full((20_000,), 3.0), torch.full((20_000,), 0.5)))
     assert (float(mean), float(spread)) == pytest.approx((3, 0.5), abs=0.02)
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -6,6 +8,8 @@ from numpy.testing import assert_allclose
 import nextpp
 from nextpp import NextppError
 from nextpp.model.devices import choose_device
+from nextpp.model.settings import PRESETS
+from nextpp.training.schedule import device_for
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 
@@ -20,10 +24,21 @@ def test_auto_takes_cuda_when_it_is_there(monkeypatch):
         choose_device("cuda")
 
 
+@pytest.mark.parametrize(
+    ("preset", "events", "kind"), [("default", 90_000, "cpu"), ("default", 1_000_000, "cuda"), ("paper", 5_000, "cuda")]
+)
+def test_auto_keeps_small_work_on_the_cpu(monkeypatch, log_model, preset, events, kind):
+    monkeypatch.setattr("os.environ", {})
+    monkeypatch.setattr("torch.cuda.is_available", lambda: True)
+    description = replace(log_model.description, scored_events=(events, 100, 100))
+    assert device_for("auto", PRESETS[preset], description).type == kind
+    assert device_for("cuda", PRESETS[preset], description).type == "cuda"
+
+
 @needs_gpu
 @pytest.mark.parametrize("preset", ["default", "paper"])
 def test_a_model_trained_on_a_gpu_gives_the_same_answers_on_a_cpu(quakes, tmp_path, preset):
-    on_gpu = nextpp.fit(quakes, preset=preset, epochs=2, out=tmp_path / "run")
+    on_gpu = nextpp.fit(quakes, preset=preset, epochs=2, device="cuda", out=tmp_path / "run")
     on_cpu = nextpp.load(tmp_path / "run" / "model.safetensors", device="cpu")
     assert (on_gpu.network.device.type, on_cpu.network.device.type) == ("cuda", "cpu")
     for answer in (

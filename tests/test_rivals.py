@@ -11,12 +11,14 @@ import pytest
 
 import nextpp
 from benchmarks import race
-from nextpp.analysis.baselines import poisson_scores
+from nextpp.analysis.baselines import fit_baseline
 from nextpp.analysis.rivals import RIVALS, RivalSettings, RivalTrainer, train_rival
 from nextpp.analysis.rivals.batches import PIECE_EVENTS, cut, gather
+from nextpp.analysis.scores import event_scores
 from nextpp.events.description import describe
 from nextpp.events.sequences import UNSEEN, Sequences
 from nextpp.events.splits import TEST, VALIDATION
+from nextpp.model.process import History
 from tests import needs, samples
 
 RATE, SHARES = 40.0, np.array([0.7, 0.3])
@@ -93,7 +95,8 @@ def test_a_rival_comes_near_a_hawkes_process_and_does_not_beat_it(name, shortfal
         integral = sum(process.background) * gap - left.sum() * math.expm1(-process.decay * gap)
         terms.append(math.log(rates[sequences.marks[row]]) - integral)
     score = train_rival(sequences, description, small(name, epochs=8)).test_log_likelihood
-    constant_rate = poisson_scores(description, sequences, rows).filter(like="log_likelihood").mean().sum()
+    baseline = History(fit_baseline("poisson", description, sequences, rows), sequences)
+    constant_rate = event_scores(baseline, rows).filter(like="log_likelihood").mean().sum()
     assert constant_rate < np.mean(terms) - shortfall < score < np.mean(terms) + 0.015
 
 

@@ -1,24 +1,28 @@
 import json
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import safetensors.torch
 import torch
+from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 import nextpp
 from nextpp import NextppError
+from nextpp.training.loop import Trainer
 from nextpp.training.model_file import read_tensors
+from nextpp.training.optimizer import orthogonalised
 from tests import samples
 
 
 def test_every_epoch_is_recorded_from_the_untrained_one_on(quakes, quake_model):
     history = quake_model.history
     assert history.index.tolist() == quake_model.epochs == [0, 1, 2, 3]
-    weighted = history["likelihood_loss"] + 0.003 * (history["kl_loss"] + history["continuity_loss"])
+    weighted = history["likelihood_loss"] + 1e-4 * (history["kl_loss"] + history["continuity_loss"])
     assert history["loss"].tolist() == pytest.approx(weighted.tolist(), abs=1e-5)
-    assert history["loss"].iloc[-1] < history["loss"].iloc[0]
+    assert history["loss"].iloc[-1] < history["loss"].iloc[1]
 
     untrained, trained = (quake_model.attention(quakes, epoch=epoch).cross_attention for epoch in (0, 3))
     assert np.nanmax(np.abs(untrained - trained)) > 1e-3
@@ -92,7 +96,7 @@ def widen(metadata, weights):
         (lambda metadata, weights: metadata.pop("format"), "not a NEXTPP model"),
         (lambda metadata, weights: metadata.update(format_version="2"), "newer format"),
         (lambda metadata, weights: metadata.update(model="{}"), "damaged"),
-        (lambda metadata, weights: weights["head.rate.weight"].fill_(torch.nan), "damaged"),
+        (lambda metadata, weights: weights["head.rate"].fill_(torch.nan), "damaged"),
         (widen, "damaged"),
     ],
 )
@@ -125,3 +129,21 @@ def test_a_failed_save_leaves_the_old_file(quake_model, log_model, tmp_path, mon
         log_model.save(path)
     assert nextpp.load(path).description == quake_model.description
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_orthogonalising_keeps_the_singular_vectors_and_evens_out_the_values():
+    matrices = torch.randn(3, 6, 10, generator=torch.Generator().manual_seed(0)) * torch.logspace(0, -1, 6)[:, None]
+    left, _, right = torch.linalg.svd(matrices, full_matrices=False)
+    values = left.mT @ orthogonalised(matrices) @ right.mT
+    assert_allclose(values.diagonal(dim1=1, dim2=2), 0.95, atol=0.3)
+    assert_allclose(values.triu(1) + values.tril(-1), 0, atol=1e-3)
+
+
+def test_the_kept_weights_are_a_running_average_of_the_steps(quakes, quake_model):
+    description, steps = quake_model.description, []
+    settings = replace(quake_model.settings, epochs=1, averaging=0.5)
+    trainer = Trainer(description.encode(quakes), description, settings, torch.device("cpu"))
+    list(trainer.train(lambda _: steps.append(trainer.network.evolution.decoder.weight.detach().clone())))
+    # A newest share of 2 / n weighs step k in proportion to k − 1.
+    expected = np.average(np.stack(steps), 0, weights=np.arange(len(steps)))
+    assert_allclose(trainer.snapshots[1]["evolution.decoder.weight"], expected, atol=1e-6)

@@ -10,10 +10,11 @@ import torch
 from nextpp.errors import NextppError
 
 
-def choose_device(name: str) -> torch.device:
+def choose_device(name: str, gains: bool = True) -> torch.device:
+    """`auto` takes a GPU only for work that `gains` from one."""
     if name not in ("auto", "cpu", "cuda"):
         raise NextppError(f"Unknown device {name!r}. Choose auto, cpu or cuda.")
-    if name == "cpu":
+    if name == "cpu" or (name == "auto" and not gains):
         return torch.device("cpu")
     if torch.cuda.is_available():
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")  # cuBLAS repeats its results only with this set

@@ -9,13 +9,13 @@ import safetensors.torch
 
 from nextpp.errors import NextppError
 from nextpp.events.catalog import Events
-from nextpp.model.devices import choose_device
 from nextpp.runs.folder import Run, State, Status
 from nextpp.storage import write_atomically
 from nextpp.training.checkpoint import checkpoint_bytes, restore
 from nextpp.training.loop import Trainer
 from nextpp.training.model_file import model_bytes, read_model, read_tensors
 from nextpp.training.record import Ending, Progress
+from nextpp.training.schedule import device_for
 from nextpp.training.trained import Trained
 
 _REPORT_SECONDS = 0.5
@@ -32,7 +32,7 @@ def train_run(run: Run, events: Events, device: str, progress: Callable[[Progres
         return
     run.report(Status("training"))
     sequences = plan.description.encode(plan.description.conform(events))
-    trainer = Trainer(sequences, plan.description, plan.settings, choose_device(device))
+    trainer = Trainer(sequences, plan.description, plan.settings, device_for(device, plan.settings, plan.description))
     if run.checkpoint_path.exists():
         restore(trainer, run.checkpoint_path)
 

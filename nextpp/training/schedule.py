@@ -6,17 +6,21 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from nextpp.events.description import Description
+from nextpp.events.splits import TRAIN
+from nextpp.model.devices import choose_device
 from nextpp.model.settings import Settings
 
 _EVENTS_SEEN = 400_000  # the default budget of a whole training
 _WARM_UP = 0.03
+_GPU_WORK = 1_024 * 32**2  # a step's events times its layers' weights: below this, launching kernels takes longer
 _RUN = 32  # neighbours that stay together in a batch
 
 
 @dataclass(frozen=True)
 class Schedule:
     settings: Settings
-    events: int
+    events: int  # scored in training
 
     @property
     def epochs(self) -> int:
@@ -35,6 +39,10 @@ class Schedule:
     def steps(self) -> int:
         """In one epoch."""
         return math.ceil(self.events / self.batch_events)
+
+    @property
+    def gains_from_gpu(self) -> bool:
+        return self.batch_events * self.settings.width**2 * self.settings.layers >= _GPU_WORK
 
     def learning_rate(self, done: float) -> float:
         """At the given share of the whole training: a short rise, then a linear fall."""
@@ -56,3 +64,8 @@ class Schedule:
     def takes_snapshot(self, epoch: int) -> bool:
         """The first epochs, where attention changes fastest, then about twenty more."""
         return epoch <= 5 or epoch % math.ceil(self.epochs / 20) == 0
+
+
+def device_for(name: str, settings: Settings, description: Description) -> torch.device:
+    """Where such a model trains and runs."""
+    return choose_device(name, Schedule(settings, description.scored_events[TRAIN]).gains_from_gpu)
