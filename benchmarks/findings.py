@@ -52,7 +52,7 @@ def main(data: Path | None, cases: tuple[tuple[str, str], ...], sample: int) -> 
     benchmark = (("earthquake", str(data / "benchmarks" / "earthquake")),) if data else ()
     chosen = cases or (*benchmark, *_BUNDLED)
     try:
-        columns = [measure(*case, sample) for case in chosen]
+        columns = [measure(model, events, sample) for model, events in chosen]
     except NextppError as mistake:
         raise click.ClickException(str(mistake)) from None
     names = [f"`{Path(model).name}` on `{Path(events).name}`" for model, events in chosen]

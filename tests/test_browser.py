@@ -58,8 +58,7 @@ def test_from_a_usgs_catalog_to_sampled_futures(tmp_path):
 
         tab.go("Attention")
         cross, own, *_ = tab.chart("attention")
-        assert len(cross) == len(own) == 24 * 25 // 2
-        assert sum(cross[-24:]) == pytest.approx(1, abs=1e-3)
+        assert [sum(each[-model.settings.window :]) for each in (cross, own)] == pytest.approx([1, 1], abs=1e-3)
 
         tab.go("Latent")
         assert tab.chart("tau")[-1] == pytest.approx(model.history["tau"].tolist())

@@ -20,8 +20,8 @@ from nextpp.analysis.published import published_for
 from nextpp.analysis.verdict import verdict
 from nextpp.events.description import describe
 from nextpp.exports.spreadsheet import backtest_bytes
-from nextpp.runs.library import import_model
 from nextpp.exports.tables import plain_table
+from nextpp.runs.library import import_model
 from tests import samples
 from tests.dashboard import wait_until
 from tests.test_pages import opened, store, widget

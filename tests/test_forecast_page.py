@@ -78,10 +78,13 @@ def test_a_logs_forecast_has_no_seismology_words(log_model):
 
 
 def test_a_job_outlives_other_controls_and_pages_and_stop_ends_it(log_model, monkeypatch):
-    def endless(*_, progress, **options):
-        while True:
+    forecast = Predictor.forecast
+
+    def endless(*arguments, progress=None, **options):
+        while progress:
             progress(0.5)
             threading.Event().wait(0.01)
+        return forecast(*arguments, **options)  # the quick look
 
     monkeypatch.setattr(Predictor, "forecast", endless)
     app = opened_with(log_model, samples.log(60))

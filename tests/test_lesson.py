@@ -2,10 +2,12 @@
 
 import struct
 
+import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+import nextpp
 from tests import samples
 from tests.dashboard import STREAMLIT, browsing, serving, wait_until
 from tests.fdsn_server import FdsnServer
@@ -51,6 +53,11 @@ def saved(tab, chart, button):
     return download.value.path()
 
 
+def cells(events, model):
+    """In an attention map."""
+    return np.minimum(np.arange(events) + 1, nextpp.load(model).settings.window).sum()
+
+
 def test_every_page_teaches_from_figure_one_offline(tab, usgs):
     asked = len(usgs.requests)
     tab.open()
@@ -68,18 +75,18 @@ def test_every_page_teaches_from_figure_one_offline(tab, usgs):
     assert min(tab.chart("intensity")[0]) > 0
     tab.page.get_by_role("tab", name="What if").click()
     before, after, *_ = tab.chart("what_if")
-    assert before != after and before[0] == after[0]
+    assert before[-len(after)] == pytest.approx(after[0], rel=1e-3) and before[-1] != after[-1]
 
     tab.go("Attention")
     cross, own, *_ = tab.chart("attention")
-    assert len(cross) == len(own) == 18 * 19 // 2
+    assert len(cross) == len(own) == cells(18, "earthquake")
     tab.page.get_by_role("tab", name="Over training").click()
     assert len(tab.chart("attention_grid")) >= 8
 
     tab.go("Latent")
     assert min(tab.chart("tau")[-1]) > 0
     tab.go("Forecast")
-    assert max(map(max, tab.chart("fan"))) > 0
+    assert max(map(max, tab.chart("preview"))) > 0
     tab.go("Evaluate")
     assert tab.chart("cumulative_gain")[0]
     assert len(usgs.requests) == asked
@@ -97,7 +104,7 @@ def test_olancha_is_one_click_away_and_disturbs_no_other_tab(tab, usgs):
     rows = pd.read_csv(saved(tab, "glance", "Data"))
     assert rows.query("series == 'Future 1'")["x"].iloc[0].startswith("2009-10-03T02:16:00")
     assert rows.query("series == 'What happened'")["x"].iloc[-1].startswith("2009-10-10T02:16:00")
-    wait_until(lambda: [len(each) for each in tab.chart("first_attention")[:2]] == [24 * 25 // 2] * 2)
+    wait_until(lambda: [len(each) for each in tab.chart("first_attention")[:2]] == [cells(24, "california")] * 2)
 
     other.go("Data")
     other.sees("Read 18 rows")

@@ -69,8 +69,12 @@ def test_every_page_draws_with_an_uploaded_model(frame, tmp_path):
     sample(visit(app, "forecast"))
     assert app.subheader[0].value.startswith("20 futures")
     assert len(app.get("plotly_chart")) == 4
+    again = linked("forecast", **app.query_params)
+    wait_until(lambda: len(again.run().get("plotly_chart")) == 4)
+    assert again.markdown[0].value == app.markdown[0].value, "a link reproduces a forecast"
     widget(app.number_input, "Seed").set_value(1).run()
-    assert not app.get("plotly_chart"), "a result must not stay beside controls that it does not answer"
+    assert app.subheader[0].value == "A quick look", "a result must not stay beside controls that it does not answer"
+    assert len(app.get("plotly_chart")) == 1 and "forecast" not in app.query_params
 
 
 def test_an_ambiguous_file_is_asked_about_and_mended_on_the_page():

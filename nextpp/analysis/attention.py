@@ -1,14 +1,13 @@
 """Which earlier events each event attends to (the paper's Figure 4)."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import torch
 
-from nextpp.analysis.window import Window
-from nextpp.errors import NextppError
+from nextpp.analysis.tracks import gaps_for
+from nextpp.analysis.window import Window, waits_after
 from nextpp.events.times import Floats
 from nextpp.limits import MAX_ATTENTION_EVENTS, check_limit
 from nextpp.model.intensity import between_knots
@@ -25,22 +24,20 @@ class AttentionMaps:
     cross_attention: Floats  # (heads, n, n)
     self_attention: Floats  # (layers, heads, n, n)
     events: pd.DataFrame
-    elapsed: float  # the time after each event at which its cross-attention is read
+    elapsed: float | Floats  # the time after each event at which its cross-attention is read
 
 
-def attention_maps(window: Window[Network], elapsed: float | None) -> AttentionMaps:
-    """`elapsed` defaults to the mean training gap. It is the same for every row, so no row depends on a later event."""
+def attention_maps(window: Window[Network], elapsed: float | Floats | None) -> AttentionMaps:
+    """`elapsed` is one time for all rows, by default the mean training gap; or one for each."""
     check_limit(len(window.rows), MAX_ATTENTION_EVENTS, "events in an attention map", "Ask for a shorter window.")
     history, network = window.history, window.history.process
     elapsed = network.description.mean_gap if elapsed is None else elapsed
-    if not 0 <= elapsed < math.inf:
-        raise NextppError("The time elapsed since each event must be zero or more.")
+    gaps = gaps_for(history, waits_after(window, elapsed))
     band = history.band(torch.tensor(window.rows))
     weights: list[torch.Tensor] = []
     with torch.no_grad():
         network(history.inputs.take(band.context), band, weights=weights)
     *selves, cross = (each[..., : network.window] for each in weights)  # each (rows, H, Q, W)
-    gaps = network.clock.knots.new_full((len(window.rows), 1), elapsed / network.description.mean_gap)
     cross = between_knots(cross.transpose(1, 2).flatten(2), network.nodes, gaps).unflatten(2, cross.shape[1::2])
     maps = [_square(band.asked(layer)[:, :, 0]) for layer in selves]
     return AttentionMaps(_square(cross[:, 0]), np.stack(maps), window.frame(), elapsed)

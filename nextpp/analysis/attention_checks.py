@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+from scipy import special
 from torch import nn
 
 from nextpp.analysis.attention import attention_maps
@@ -128,8 +128,9 @@ def agreement(data: Window[Network], sample: Sample, parents: Ints | None) -> Ag
     rows, reach = sample.rows, data.history.process.window
     choices = _choices(data, rows)
     hidden = np.arange(reach) >= choices[:, None]
-    guides = _attention_at_next_events(data, rows) | {"recency": np.where(hidden, np.nan, -np.arange(reach))}
-    effects = _influence_at_next_events(data, sample)
+    effects = _at_next_events(data, sample)
+    guides = {name: effects.pop(name) for name in ("cross_attention", "self_attention")}
+    guides["recency"] = np.where(hidden, np.nan, -np.arange(reach))
     sizes = {name: np.abs(np.log1p(-each.clip(max=1 - 1e-12))) for name, each in effects.items()}
 
     def against_sizes(measure: Callable[[Floats, Floats], float]) -> pd.DataFrame:
@@ -161,22 +162,20 @@ def _by_lag(data: Window[Network], row: int, cells: Floats) -> Floats:
     return np.append(cells[::-1][:count], np.full(data.history.process.window - count, np.nan))
 
 
-def _attention_at_next_events(data: Window[Network], rows: Ints) -> dict[str, Floats]:
-    """The mean over heads; of self-attention's last layer."""
-    cross, own = [], []
-    for row in rows:
-        maps = attention_maps(_with_lead_in(data, np.array([row])), float(data.history.sequences.gaps[row + 1]))
-        cross.append(_by_lag(data, row, maps.cross_attention[:, -1].mean(0)))
-        own.append(_by_lag(data, row, maps.self_attention[-1, :, -1].mean(0)))
-    return {"cross_attention": np.array(cross), "self_attention": np.array(own)}
-
-
-def _influence_at_next_events(data: Window[Network], sample: Sample) -> dict[str, Floats]:
+def _at_next_events(data: Window[Network], sample: Sample) -> dict[str, Floats]:
+    """Each attention, as a mean over heads and of the last layer, and each influence: a row for each sampled event."""
     found: dict[str, list[Floats]] = {}
     for rows in sample.stretches:
         wide = _with_lead_in(data, rows)
-        measured = influence(wide, data.history.sequences.gaps[wide.rows + 1])
-        for name, cells in (("on_rate", measured.on_rate), ("on_correction", measured.on_correction)):
+        waits = data.history.sequences.gaps[wide.rows + 1]
+        maps, measured = attention_maps(wide, waits), influence(wide, waits)
+        squares = {
+            "cross_attention": maps.cross_attention.mean(0),
+            "self_attention": maps.self_attention[-1].mean(0),
+            "on_rate": measured.on_rate,
+            "on_correction": measured.on_correction,
+        }
+        for name, cells in squares.items():
             if cells is not None:
                 places = zip(rows, rows - wide.rows[0], strict=True)
                 found.setdefault(name, []).extend(_by_lag(data, row, cells[i, : i + 1]) for row, i in places)
@@ -191,7 +190,7 @@ def _first_choice(scores: Floats) -> Floats:
 
 def _rank_correlation(first: Floats, second: Floats) -> float:
     """Spearman's, within each row. Rows in which either side is constant are left out of the mean."""
-    ranks = [stats.rankdata(each, axis=1, nan_policy="omit") for each in (first, second)]
+    ranks = [pd.DataFrame(each).rank(axis=1).to_numpy() for each in (first, second)]
     a, b = (np.nan_to_num(each - np.nanmean(each, 1, keepdims=True)) for each in ranks)
     scale = np.sqrt((a * a).sum(1) * (b * b).sum(1))
     return float(np.mean((a * b).sum(1)[scale > 0] / scale[scale > 0])) if scale.any() else np.nan

@@ -7,8 +7,7 @@ import pandas as pd
 import torch
 
 from nextpp.analysis.tracks import backbone_curves, gaps_for
-from nextpp.analysis.window import Window
-from nextpp.errors import NextppError
+from nextpp.analysis.window import Window, waits_after
 from nextpp.events.times import Floats, Ints
 from nextpp.limits import MAX_ATTENTION_EVENTS, check_limit
 from nextpp.model.process import History
@@ -30,10 +29,7 @@ def influence(window: Window, elapsed: float | Floats) -> Influence:
     """`elapsed` is the time after each event at which the rate is read: one for all, or one for each."""
     history, rows = window.history, window.rows
     check_limit(len(rows), MAX_ATTENTION_EVENTS, "events in an influence map", "Ask for a shorter window.")
-    waits = np.broadcast_to(np.asarray(elapsed, np.float64), rows.shape)
-    if not (np.isfinite(waits) & (waits >= 0)).all():
-        raise NextppError("The time elapsed since each event must be zero or more.")
-    sequences = history.sequences
+    waits, sequences = waits_after(window, elapsed), history.sequences
     ids = sequences.sequence_ids[rows]
     removed, asking = np.nonzero(np.triu(ids[:, None] == ids))
     copies, origins = _without_each(history, rows)

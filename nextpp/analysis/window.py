@@ -8,7 +8,7 @@ import pandas as pd
 
 from nextpp.errors import NextppError
 from nextpp.events.catalog import Events
-from nextpp.events.times import Ints, Moment, format_time, parse_time, to_axis
+from nextpp.events.times import Floats, Ints, Moment, format_time, parse_time, to_axis
 from nextpp.model.process import History, P
 
 
@@ -46,6 +46,14 @@ class Window(Generic[P]):
     def between(self, start: float, end: float) -> Self:
         """The sequence's events from `start` until just before `end`, of which there may be none."""
         return replace(self, rows=np.arange(*np.searchsorted(self.history.sequences.times, [start, end])))
+
+
+def waits_after(window: Window, elapsed: float | Floats) -> Floats:
+    """A length of time after each of its events, from one for all or one for each."""
+    waits = np.broadcast_to(np.asarray(elapsed, np.float64), window.rows.shape)
+    if not (np.isfinite(waits) & (waits >= 0)).all():
+        raise NextppError("The time elapsed since each event must be zero or more.")
+    return waits
 
 
 def select(

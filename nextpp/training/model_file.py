@@ -18,6 +18,7 @@ from nextpp.training.record import Record
 from nextpp.training.trained import Trained, Weights
 
 FORMAT_VERSION = 1
+_SMALL = 128  # with no dimension longer than this, a network takes a few megabytes
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,8 @@ def read_model(path: Path) -> Trained:
         raise NextppError("This model was saved in a newer format than this version reads. Upgrade NEXTPP.")
     try:
         header = from_json(_Header, metadata["model"])
-        with torch.device("meta"):  # shapes only: a header cannot make us allocate more than the file holds
+        # Shapes only, so that a header cannot make us allocate much. But the meta device takes over a second to load.
+        with torch.device("cpu" if _is_small(header) else "meta"), torch.random.fork_rng([]):
             expected = Network(header.settings, header.description, header.grid).state_dict()
         if _shapes(expected) != _shapes(weights) or not header.record.epochs:
             raise ValueError("the weights do not fit the header")
@@ -51,6 +53,12 @@ def read_model(path: Path) -> Trained:
     except (KeyError, IndexError, ValueError, ArithmeticError, RuntimeError) as error:
         raise NextppError("This model file is damaged: its header and weights disagree. Save it again.") from error
     return Trained(header.settings, header.description, header.grid, header.record, weights)
+
+
+def _is_small(header: _Header) -> bool:
+    settings, grid = header.settings, header.grid
+    lists = (header.description.marks, grid.knots, grid.tail_knots, grid.memory_scales)
+    return max(settings.width, settings.cross_width, settings.latent, *map(len, lists)) <= _SMALL
 
 
 def read_tensors(path: Path) -> tuple[dict[str, str], Weights]:
