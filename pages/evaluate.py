@@ -7,7 +7,7 @@ from app.widgets import offer_example, remembered
 from nextpp.events import figure_one
 
 st.title("Evaluate")
-model = state.model()
+model = state.model(adapting=True)
 if figure_one.is_in(state.events()):
     offer_example("These 18 events are training data, and too few to judge by.", "ridgecrest-2019", "Score Ridgecrest")
 splits = {"Test": "test", "Validation": "validation", "Training": "train", "All": "all"}

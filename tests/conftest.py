@@ -32,6 +32,34 @@ def service(monkeypatch):
         yield server
 
 
+@pytest.fixture(scope="module")
+def usgs():
+    """The same for a module's shared dashboard."""
+    with FdsnServer() as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def dashboard(usgs, tmp_path_factory):
+    from tests.dashboard import visiting  # machines that run only the GPU tests lack Playwright
+
+    folder = tmp_path_factory.mktemp("dashboard")
+    with visiting(folder, usgs.url) as first:
+        yield first, folder
+
+
+@pytest.fixture
+def tab(dashboard, home, monkeypatch):
+    """A tab on the module's dashboard, whose stored data the test shares. It must ask for nothing from outside."""
+    from tests.dashboard import assert_clean_logs
+
+    first, folder = dashboard
+    monkeypatch.setenv("NEXTPP_HOME", str(folder / "home"))
+    yield first
+    assert first.outside_requests == []
+    assert_clean_logs(folder)
+
+
 @pytest.fixture(scope="session")
 def quakes():
     return nextpp.read(samples.quakes())

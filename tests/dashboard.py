@@ -9,10 +9,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 from playwright.sync_api import Page, Route, expect, sync_playwright
 
-from tests.needs import ROOT, chromium
+from nextpp.runs.library import all_runs
+from tests.needs import ROOT, chromium, free_port
 
 STREAMLIT = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app" / "main.py")]
 QUIET_FLAGS = [
@@ -55,6 +57,14 @@ def serving(command: list[str], port: int, folder: Path) -> Iterator[subprocess.
         server.wait()
 
 
+def assert_clean_logs(folder: Path) -> None:
+    lines = (folder / "server.log").read_text().splitlines()
+    usual = ("server started on 127.0.0.1", "You can now view", "URL: http://127.0.0.1")
+    usual += ("Couldn't find fragment",)  # a progress bar's poll that arrived just after the bar had gone
+    assert [line for line in lines if line.strip() and not any(words in line for words in usual)] == []
+    assert all(run.log_path.read_text() == "" for run in all_runs().values() if run.log_path.exists())
+
+
 class Tab:
     def __init__(self, page: Page, port: int) -> None:
         self.page, self.port, self.url = page, port, f"http://127.0.0.1:{port}/"
@@ -86,6 +96,15 @@ class Tab:
     def click(self, name: str) -> None:
         buttons = self.page.get_by_test_id("stMain").locator("button[data-testid^=stBaseButton]:visible")
         buttons.filter(has_text=name).click()
+
+    def saved(self, button: str, chart: str | None = None) -> Path:
+        """What a button of the page, or one under a chart, downloads."""
+        with self.page.expect_download() as download:
+            if chart:
+                self.page.locator(f".st-key-saves-{chart}").get_by_role("button", name=button).click()
+            else:
+                self.click(button)
+        return download.value.path()
 
     def upload(self, files: Any) -> None:
         self.page.locator("input[type=file]").set_input_files(files)
@@ -126,3 +145,13 @@ def browsing(port: int, **options: Any) -> Iterator[Tab]:
         context.set_default_timeout(60_000)
         yield Tab(context.new_page(), port)
         browser.close()
+
+
+@contextmanager
+def visiting(folder: Path, usgs_url: str) -> Iterator[Tab]:
+    """A server and a browser for several tests to share, since each takes seconds to start."""
+    port = free_port()
+    with mock.patch.dict(os.environ, NEXTPP_USGS_URL=usgs_url, no_proxy="127.0.0.1"):
+        permissions = ["clipboard-read", "clipboard-write"]
+        with browsing(port, permissions=permissions) as tab, serving(STREAMLIT, port, folder):
+            yield tab

@@ -14,8 +14,8 @@ import nextpp
 from nextpp.analysis import findings
 from nextpp.runs.datasets import Dataset
 from tests import samples
-from tests.dashboard import STREAMLIT, browsing, serving, wait_until
-from tests.needs import ROOT, free_port
+from tests.dashboard import wait_until
+from tests.needs import ROOT
 
 HOSTILE = '<a href="x">![](y)</a>'
 FRAMES = {"earthquakes": lambda: samples.quakes(200), "log": lambda: samples.log(250, names=(HOSTILE, "reset"))}
@@ -184,28 +184,3 @@ def test_latent(case, home):
 
     page.open("Between events")
     assert_allclose(page.values("paths", -1, "x"), explorer.paths(count=12).plane[:, 0, 0], atol=1e-5)
-
-
-def test_in_a_browser_a_zoom_is_recomputed_the_epochs_play_and_the_link_keeps_both(trained, home, tmp_path):
-    link = "&".join(f"{name}={value}" for name, value in install(trained["earthquakes"], home).items())
-    port = free_port()
-    with serving(STREAMLIT, port, tmp_path), browsing(port) as tab:
-        tab.open(f"intensity?{link}")
-        shown = len(tab.chart("intensity")[-1])
-        area = tab.page.locator(".st-key-intensity .nsewdrag").first
-        area.drag_to(area, source_position={"x": 300, "y": 50}, target_position={"x": 600, "y": 50}, force=True)
-        wait_until(lambda: len(tab.chart("intensity")[-1]) < shown and "zoom=" in tab.page.evaluate("location.href"))
-        assert len(tab.chart("intensity")[0]) >= 600
-
-        tab.go("Attention")
-        model = nextpp.load(home / "runs" / "mine")
-        tab.chart("attention")
-        tab.page.locator(".updatemenu-button", has_text="Play").click()
-        wait_until(lambda: f"epoch={model.epochs[-1]}" in tab.page.evaluate("location.href"))
-        tab.page.locator(".slider-rail-touch-rect").click(position={"x": 5, "y": 10}, force=True)
-        wait_until(lambda: "epoch=0" in tab.page.evaluate("location.href"))
-        untrained = tab.chart("attention")
-        tab.page.reload()
-        tab.sees("After epoch 0")
-        assert tab.chart("attention") == untrained
-        assert tab.outside_requests == []

@@ -32,6 +32,10 @@ def shown(app):
     return " ".join(str(each.proto) for each in app.main if not hasattr(each, "children")).replace("\\", "")
 
 
+def exports(app):
+    return [button for button in app.get("download_button") if button.proto.label != "Data"]
+
+
 def working():
     return any(thread.name == "job:forecast" for thread in threading.enumerate())
 
@@ -44,11 +48,11 @@ def test_a_model_adapts_to_another_catalog_without_coordinates(quake_model):
     page = shown(sample(app))
     assert "Within 1 day" in page and "Within 1 week" not in page
     assert "has no coordinates, so the area cannot" in page
-    assert [button.proto.disabled for button in app.get("download_button")] == [False] * 4
+    assert [button.proto.disabled for button in exports(app)] == [False] * 4
 
     widget(app.selectbox, "Forecast").set_value("The next events").run()
     assert "Among the next 10 events" in shown(sample(app))
-    assert [button.proto.disabled for button in app.get("download_button")] == [False, False, True, True]
+    assert [button.proto.disabled for button in exports(app)] == [False, False, True, True]
 
     widget(app.toggle, "Adapt").set_value(False)
     assert "expects every event from" in sample(app).error[0].value
@@ -72,7 +76,7 @@ def test_a_catalog_that_cannot_be_scored_can_still_be_backtested(quake_model):
 def test_a_logs_forecast_has_no_seismology_words(log_model):
     app = sample(opened_with(log_model, samples.log(60)))
     widget(app.selectbox, "Mark").set_value("reset").run()
-    assert (len(app.get("plotly_chart")), len(app.get("download_button"))) == (4, 2)
+    assert (len(app.get("plotly_chart")), len(exports(app))) == (4, 2)
     assert "Hawkes" in shown(app)
     assert not re.search(SEISMOLOGY, re.sub(r'"bdata":"[^"]*"', "", shown(app)).lower())
 

@@ -19,6 +19,7 @@ DASHBOARD = {"streamlit", "plotly", "obspy"}
             "import app.state, app.overview_panel, app.run_panel, app.train_form, app.data_form, nextpp.figures",
             {"torch"},
         ),
+        ("import nextpp; nextpp.load('earthquake')", {"torch._dynamo", "scipy.stats"}),
         ("import nextpp; nextpp.export", {"torch", *DASHBOARD}),
         ("import nextpp.api", {"easy_tpp", "platformdirs", "python_calamine", *DASHBOARD}),
     ],

@@ -9,48 +9,17 @@ from playwright.sync_api import expect
 
 import nextpp
 from tests import samples
-from tests.dashboard import STREAMLIT, browsing, serving, wait_until
-from tests.fdsn_server import FdsnServer
-from tests.needs import free_port
-from tests.test_browser import assert_clean_logs
+from tests.dashboard import wait_until
 
 
-@pytest.fixture(scope="module")
-def usgs():
-    """In place of the USGS: simulated events in the Olancha box, with the M5.2 at its true time."""
+@pytest.fixture(scope="module", autouse=True)
+def olancha(usgs):
+    """Simulated events in the Olancha box, with the M5.2 at its true time."""
     events = samples.quakes(70)
     events = events.assign(time=events["time"] - (samples.START - pd.Timestamp("2009-08-20T00Z")))
     mainshock = pd.DataFrame({"time": [pd.Timestamp("2009-10-03T01:16Z")], "mag": [5.2]})
-    with FdsnServer() as server:
-        server.events = pd.concat([events[events["mag"] < 5], mainshock], ignore_index=True)
-        server.events = server.events.assign(latitude=36.4, longitude=-117.85)
-        yield server
-
-
-@pytest.fixture(scope="module")
-def browser(usgs, tmp_path_factory):
-    folder, port = tmp_path_factory.mktemp("lesson"), free_port()
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("NEXTPP_USGS_URL", usgs.url)
-        patch.setenv("no_proxy", "127.0.0.1")
-        with (
-            browsing(port, permissions=["clipboard-read", "clipboard-write"]) as first,
-            serving(STREAMLIT, port, folder),
-        ):
-            yield first
-    assert_clean_logs(folder)
-
-
-@pytest.fixture
-def tab(browser):
-    yield browser
-    assert browser.outside_requests == []
-
-
-def saved(tab, chart, button):
-    with tab.page.expect_download() as download:
-        tab.page.locator(f".st-key-saves-{chart}").get_by_role("button", name=button).click()
-    return download.value.path()
+    events = pd.concat([events[events["mag"] < 5], mainshock], ignore_index=True)
+    usgs.events = events.assign(latitude=36.4, longitude=-117.85)
 
 
 def cells(events, model):
@@ -64,9 +33,9 @@ def test_every_page_teaches_from_figure_one_offline(tab, usgs):
     magnitudes, rates, *futures, _, counted = tab.chart("glance")
     assert (len(magnitudes), max(magnitudes), counted[-1]) == (18, 5.3, 18)
     assert min(rates) > 0 and [future[0] for future in futures] == [18] * 10
-    rows = pd.read_csv(saved(tab, "glance", "Data"))
+    rows = pd.read_csv(tab.saved("Data", "glance"))
     assert rows.query("series == 'Intensity'")["y"].tolist() == pytest.approx(rates)
-    image = saved(tab, "glance", "Image").read_bytes()
+    image = tab.saved("Image", "glance").read_bytes()
     assert image.startswith(b"\x89PNG") and struct.unpack(">I", image[16:20])[0] > 2_000
     tab.page.get_by_text("Equations").click()
     expect(tab.page.locator(".katex-display").first).to_be_visible()
@@ -101,7 +70,7 @@ def test_olancha_is_one_click_away_and_disturbs_no_other_tab(tab, usgs):
     tab.sees(f"; {hours.between(0, 7 * 24).sum()} really came")
     tab.sees("Out of sample")
     tab.settle()
-    rows = pd.read_csv(saved(tab, "glance", "Data"))
+    rows = pd.read_csv(tab.saved("Data", "glance"))
     assert rows.query("series == 'Future 1'")["x"].iloc[0].startswith("2009-10-03T02:16:00")
     assert rows.query("series == 'What happened'")["x"].iloc[-1].startswith("2009-10-10T02:16:00")
     wait_until(lambda: [len(each) for each in tab.chart("first_attention")[:2]] == [cells(24, "california")] * 2)
@@ -129,3 +98,23 @@ def test_a_link_reproduces_a_view(tab):
 
     tab.open(tab.page.evaluate("navigator.clipboard.readText()"))
     assert tab.chart("latents") == view
+
+
+def test_a_zoom_is_recomputed_the_epochs_play_and_the_link_keeps_both(tab):
+    tab.open("intensity?data=ridgecrest-2019")
+    shown = len(tab.chart("intensity")[-1])
+    area = tab.page.locator(".st-key-intensity .nsewdrag").first
+    area.drag_to(area, source_position={"x": 300, "y": 50}, target_position={"x": 600, "y": 50}, force=True)
+    wait_until(lambda: len(tab.chart("intensity")[-1]) < shown and "zoom=" in tab.page.evaluate("location.href"))
+    assert len(tab.chart("intensity")[0]) >= 600
+
+    tab.go("Attention")
+    kept, last = tab.chart("attention"), nextpp.load("california").epochs[-1]
+    tab.page.locator(".updatemenu-button", has_text="Play").click()
+    wait_until(lambda: f"epoch={last}" in tab.page.evaluate("location.href"))
+    tab.page.locator(".slider-rail-touch-rect").click(position={"x": 5, "y": 10}, force=True)
+    wait_until(lambda: "epoch=0" in tab.page.evaluate("location.href"))
+    untrained = tab.chart("attention")
+    tab.page.reload()
+    tab.sees("After epoch 0")
+    assert tab.chart("attention") == untrained != kept
