@@ -256,7 +256,7 @@ def test_the_page_shows_the_librarys_answers(seismic, tmp_path):
     run = import_model((tmp_path / "model").read_bytes())
     app, shown = opened(), []
     app.session_state.run = run.path.name
-    app.switch_page("../pages/evaluate.py")
+    app.switch_page("../pages/evaluate.py").run()
 
     def show(tab):
         app.session_state["evaluate-tab"] = tab
