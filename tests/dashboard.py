@@ -6,12 +6,13 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from unittest import mock
 
 from playwright.sync_api import Page, Route, expect, sync_playwright
+from playwright.sync_api import TimeoutError as TimedOut
 
 from nextpp.runs.library import all_runs
 from tests.needs import ROOT, chromium, free_port
@@ -116,8 +117,15 @@ class Tab:
         self.settle()
 
     def choose(self, label: str, option: str) -> None:
-        self.page.get_by_role("combobox", name=label).click()
-        self.page.get_by_role("option", name=option).first.click()
+        def chosen() -> bool:
+            with suppress(TimedOut):  # the list closes if the page scrolls, as when a chart above it is drawn
+                self.page.get_by_role("combobox", name=label).click()
+                self.page.get_by_role("option", name=option).first.click(timeout=5_000)
+                return True
+            self.page.keyboard.press("Escape")
+            return False
+
+        wait_until(chosen)
         self.settle()
 
     def sees(self, text: str) -> None:

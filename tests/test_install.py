@@ -38,6 +38,14 @@ def test_only_nextpp_lands_in_site_packages(site):
     assert "nextpp = nextpp.cli.main:main" in next(site.glob("*/entry_points.txt")).read_text()
 
 
+@pytest.mark.parametrize("folder", ["app", "pages", "assets"])
+def test_the_wheel_holds_every_file_of_the_dashboard(site, folder):
+    def files(root):
+        return {path.relative_to(root) for path in root.rglob("*.*") if "__pycache__" not in path.parts}
+
+    assert files(site / "nextpp" / "_dashboard" / folder) == files(ROOT / folder)
+
+
 @pytest.mark.usefixtures("installed")
 def test_every_command_works_from_the_wheel():
     def answer(command):
