@@ -1,90 +1,68 @@
-"""Train with default settings through the command line, and print test scores, time and memory.
+"""Test scores of the default preset, on the whole data sets and on short stretches of them."""
 
-    python benchmarks/accuracy.py --data FOLDER [--seeds 3] [NAME ...]
-
-FOLDER holds benchmarks/ and catalogs/, as docs/benchmarks.md describes. Needs Linux, for the memory figure.
-"""
-
-import json
-import os
 import statistics
-import subprocess
-import sys
-import tempfile
 import time
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
-import click
+import numpy as np
+import torch
 
+import nextpp
+from benchmarks.cases import CASES
+from benchmarks.report import Row
+from nextpp.training.loop import Trainer
 
-class Case(NamedTuple):
-    path: str
-    score: str
-    options: str = ""
-
-
-def _periods(*times: str) -> str:
-    return "--train-start {} --val-start {} --test-start {} --test-end {}".format(*times)
-
-
-CASES = {
-    "earthquake": Case("benchmarks/earthquake", "log_likelihood"),
-    "taxi": Case("benchmarks/taxi", "log_likelihood"),
-    "scedc": Case(
-        "catalogs/scedc_1981-2019.csv", "time_log_likelihood", "--mc 2 " + _periods("1985", "2005", "2014", "2020")
-    ),
-    "san-jacinto": Case(
-        "catalogs/san_jacinto_2008-2017.csv",
-        "time_log_likelihood",
-        "--mc 1 " + _periods("2009", "2014", "2016", "2018"),
-    ),
-    "california": Case(
-        "catalogs/california_1995-2025.csv",
-        "time_log_likelihood",
-        "--mc 2.5 --region=-124.5,-114,32.5,42 " + _periods("1995-06-01", "2006", "2009", "2025-02-01"),
-    ),
-}
-NEXTPP = [sys.executable, "-m", "nextpp"]
+LOG_LIKELIHOODS = {"Earthquake": -1.67, "Taxi": 0.53, "SCEDC": 2.56, "San Jacinto": 1.165, "California": 1.27}
+RMSE_AND_ERROR = {"Earthquake": (1.24, 0.528), "Taxi": (0.281, 0.083)}
+CALIFORNIA_SECONDS = 30
+SHORT_SIZES, SHORT_STRETCHES = (300, 1_000, 3_000), 4
 
 
-def measure(case: Case, data: Path, seed: int, device: str) -> dict[str, float]:
-    """The clock covers the whole `train` command: start-up, reading, training and validation."""
-    with tempfile.TemporaryDirectory() as run:
-        path, began = str(data / case.path), time.monotonic()
-        command = [*NEXTPP, "train", path, "--out", run, "--seed", str(seed), "--device", device, *case.options.split()]
-        _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-        seconds = time.monotonic() - began
-        if status:
-            raise click.ClickException(f"Training on {path} failed.")
-        scores = json.loads(subprocess.check_output([*NEXTPP, "evaluate", run, path, "--json"]))
-    return scores | {
-        "poisson": scores["baselines"]["poisson"][case.score],
-        "seconds": seconds,
-        "megabytes": usage.ru_maxrss / 1024,
-    }
+def rows(data: Path, seeds: int) -> Iterator[Row]:
+    for name, case in CASES.items():
+        results, times = [], []
+        for seed in range(seeds):
+            began = time.monotonic()
+            events = case.read(data)
+            model = nextpp.fit(events, seed=seed, device="cpu", **case.periods)
+            times.append(time.monotonic() - began)
+            results.append(model.evaluate(events))
 
-
-@click.command(help=__doc__)
-@click.argument("names", nargs=-1, type=click.Choice(list(CASES)))
-@click.option("--data", required=True, type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--seeds", default=3, show_default=True)
-@click.option("--device", default="cpu", show_default=True)
-def main(names: tuple[str, ...], data: Path, seeds: int, device: str) -> None:
-    print("| Data | Test events | Score | NEXTPP | Range | Poisson | RMSE | Error rate | Training | Memory |")
-    print("|---" * 10 + "|")
-    for name in names or CASES:
-        case = CASES[name]
-        results = [measure(case, data, seed, device) for seed in range(seeds)]
-        keys = ("events", case.score, "poisson", "rmse", "error_rate", "seconds")
-        events, score, poisson, rmse, error_rate, seconds = (
-            statistics.mean(each[key] for each in results) for key in keys
+        score, kind = (
+            ("time_log_likelihood", "time log-likelihood") if case.starts else ("log_likelihood", "log-likelihood")
         )
-        scores = [each[case.score] for each in results]
-        cells = [name, f"{events:,}", case.score, f"{score:.3f}", f"{min(scores):.3f} to {max(scores):.3f}"]
-        cells += [f"{poisson:.3f}", f"{rmse:.3f}", f"{error_rate:.1%}", f"{seconds:.0f} s"]
-        print("|", " | ".join(cells), f"| {max(each['megabytes'] for each in results):.0f} MB |", flush=True)
+        scores, target = [getattr(each, score) for each in results], LOG_LIKELIHOODS[name]
+        rival, its_scores = next(iter(results[0].baselines.items()))
+        measured = (
+            f"{np.mean(scores):.3f} ({min(scores):.3f} to {max(scores):.3f}); {rival} {getattr(its_scores, score):.3f}"
+        )
+        yield f"{name}, {kind}", f"≥ {target}", measured, statistics.mean(scores) >= target
+        if name in RMSE_AND_ERROR:
+            rmse, error = np.mean([(each.rmse, each.error_rate) for each in results], 0).tolist()
+            most_rmse, most_error = RMSE_AND_ERROR[name]
+            yield f"{name}, RMSE", f"≤ {most_rmse}", f"{rmse:.4f}", rmse <= most_rmse
+            yield f"{name}, error rate", f"≤ {most_error:.1%}", f"{error:.2%}", error <= most_error
+        took, timed = statistics.mean(times), name == "California"
+        goal, met = (f"≤ {CALIFORNIA_SECONDS} s", took <= CALIFORNIA_SECONDS) if timed else ("", None)
+        yield f"{name}, reading and training", goal, f"{took:.1f} s", met
 
 
-if __name__ == "__main__":
-    main()
+def short_rows(data: Path) -> Iterator[Row]:
+    """Evenly spaced stretches of each catalog, split by default. Epoch 0 is the backbone alone."""
+    catalogs = [case.read(data) for case in CASES.values() if case.starts]
+    for size in SHORT_SIZES:
+        gains = []
+        for events in catalogs:
+            for start in np.linspace(0, len(events) - size, SHORT_STRETCHES).astype(int):
+                stretch = replace(events, table=events.table.iloc[start : start + size].reset_index(drop=True))
+                model = nextpp.fit(stretch, device="cpu")
+                sequences = model.description.encode(model.description.conform(stretch))
+                trainer = Trainer(sequences, model.description, model.settings, torch.device("cpu"))
+                next(trainer.train())
+                alone = nextpp.Predictor(trainer.average)
+                gains.append(model.evaluate(stretch).log_likelihood - alone.evaluate(stretch).log_likelihood)
+        gain = statistics.mean(gains)
+        measured = f"{gain:+.3f} ({min(gains):+.3f} to {max(gains):+.3f})"
+        yield f"{len(gains)} catalogs of {size:,} events, gain over the backbone", "≥ 0", measured, gain >= 0

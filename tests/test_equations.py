@@ -83,10 +83,10 @@ def test_the_hawkes_head_reads_the_state_interpolated_at_each_knot():
     knots, context, log_rates = CLOCK.knots.numpy()[:4], torch.randn(1, 2, 3), torch.randn(1, 5)
     head = HawkesHead(3, 2, Backbone(CLOCK, (1.0, 2.0), (0.0,), 0.0), knots, knots[[0, 3]]).requires_grad_(False)
     assert not head.correction(context, log_rates).any()
-    head.rate.normal_(), head.shape.normal_()
+    head.rate.normal_()
     w, v = head.rate @ head.smoothing
     states = torch.stack([torch.lerp(*context[0], knot / 3) for knot in knots.tolist()], 1)
-    expected = (w * states).sum(0) + head.shape + 0.2 * (v * states).sum(0) * log_rates[0, :4]
+    expected = (w * states).sum(0) + 0.2 * (v * states).sum(0) * log_rates[0, :4]
     assert_allclose(head.correction(context, log_rates)[0], [*expected, 0], atol=1e-5)
 
 

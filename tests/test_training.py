@@ -147,3 +147,11 @@ def test_the_kept_weights_are_a_running_average_of_the_steps(quakes, quake_model
     # A newest share of 2 / n weighs step k in proportion to k − 1.
     expected = np.average(np.stack(steps), 0, weights=np.arange(len(steps)))
     assert_allclose(trainer.snapshots[1]["evolution.decoder.weight"], expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_on_a_short_catalog_the_network_stays_close_to_its_backbone(seed):
+    events = nextpp.read(samples.quakes(200))
+    model = nextpp.fit(events, seed=seed, epochs=8)
+    scores = model.history["validation_log_likelihood"]
+    assert scores.min() > scores[0] - 0.03

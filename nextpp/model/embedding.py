@@ -8,6 +8,7 @@ from nextpp.model.grid import Grid
 from nextpp.model.inputs import Inputs
 
 _OWN_FEATURES = 3
+_NEIGHBOURS = 64  # that share their noise, so that attention cannot average it away
 
 
 class PositionEncoding(nn.Module):
@@ -29,13 +30,16 @@ class MemoryEncoding(nn.Module):
 
     centre: Tensor
     spread: Tensor
+    noise: Tensor
 
     def __init__(self, width: int, grid: Grid, channels: int, noise: float) -> None:
         super().__init__()
-        self.offset, self.noise = grid.offset, noise
+        self.offset = grid.offset
         size = _OWN_FEATURES + channels * len(grid.memory_scales)
         self.register_buffer("centre", torch.zeros(size))
         self.register_buffer("spread", torch.ones(size))
+        by_scale = torch.linspace(0, noise, len(grid.memory_scales)).repeat(channels)
+        self.register_buffer("noise", nn.functional.pad(by_scale, (_OWN_FEATURES, 0)), persistent=False)
         self.layers = nn.Sequential(nn.Linear(size, 2 * width), nn.GELU(), nn.Linear(2 * width, width))
 
     def features(self, inputs: Inputs) -> Tensor:
@@ -51,9 +55,9 @@ class MemoryEncoding(nn.Module):
 
     def forward(self, inputs: Inputs) -> Tensor:
         features = (self.features(inputs) - self.centre) / self.spread
-        if self.training:  # the exact sums would name each training event, and invite learning it by heart
-            remembered = features[:, _OWN_FEATURES:]
-            remembered += torch.empty_like(remembered).uniform_(-self.noise, self.noise)
+        if self.training:  # the slow sums would date each training event, and invite learning it by heart
+            noise = torch.randn_like(features[::_NEIGHBOURS]) * self.noise
+            features += noise.repeat_interleave(_NEIGHBOURS, 0)[: len(features)]
         return self.layers(features)
 
 

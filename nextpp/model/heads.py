@@ -15,9 +15,9 @@ _POWER_SCALE = 0.2  # so that v learns more slowly than w, as log rates reach 5 
 
 
 class HawkesHead(nn.Module):
-    """λ(Δ, m) = backbone^(1 + v · C) · exp(w · C + b) · softmax_m(log share_m + W_m · C).
+    """λ(Δ, m) = backbone^(1 + v · C) · exp(w · C) · softmax_m(log share_m + W_m · C).
 
-    Untrained, it is the backbone. C is known at a few nodes, but each knot has its own v, w and b, so the rate has
+    Untrained, it is the backbone. C is known at a few nodes, but each knot has its own v and w, so the rate has
     finer detail than the ODE's steps.
     """
 
@@ -28,21 +28,21 @@ class HawkesHead(nn.Module):
         super().__init__()
         self.backbone = backbone
         self.rate = nn.Parameter(torch.zeros(2, width, len(knots)))  # w and v
-        self.shape = nn.Parameter(torch.zeros(len(knots)))  # b
         self.marks = nn.Linear(width, marks, bias=False)  # with no bias, scaling C scales the whole correction
         nn.init.zeros_(self.marks.weight)
         reach = np.array([np.interp(knots, nodes, row) for row in np.eye(len(nodes))])  # (Q, K)
         self.register_buffer("reach", torch.tensor(reach[:, None]).float(), persistent=False)
-        # Each knot sees few events, so it takes its w and v partly from its neighbours and partly from all.
+        # Each knot sees few events, so its w and v add up a part of its neighbours', of all knots' and of its own.
         places = torch.linspace(0, 1, len(knots))
         near = torch.softmax(-(((places - places[:, None]) / _NEIGHBOURHOOD) ** 2) / 2, 0)
-        self.register_buffer("smoothing", near + 1 / len(knots), persistent=False)
+        own = torch.diag((places > 0.12) * 0.5)  # none at the shortest gaps, where new data most often departs from old
+        self.register_buffer("smoothing", near + 1 / len(knots) + own, persistent=False)
 
     def correction(self, context: Tensor, backbone: Tensor) -> Tensor:
         """To the backbone's log rate at every knot. The tail knots, which lie past the last node, get none."""
-        knots = len(self.shape)
+        knots = len(self.smoothing)
         level, power = context.flatten(1) @ (self.reach * (self.rate @ self.smoothing)[:, None]).flatten(1, 2)
-        correction = torch.addcmul(level + self.shape, power, backbone[:, :knots], value=_POWER_SCALE)
+        correction = torch.addcmul(level, power, backbone[:, :knots], value=_POWER_SCALE)
         return nn.functional.pad(correction, (0, backbone.shape[1] - knots))
 
 

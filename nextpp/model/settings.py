@@ -25,13 +25,13 @@ class Settings:
     nodes: int = 4  # of the ODE and cross-attention; the softplus head has one at every knot
     first_tau: float = 0.05
     dropout: float = 0.0
-    noise: float = 0.35  # the most that is added to the standardised memory, in training
+    noise: float = 0.4  # added to the slowest of the standardised memory in training, and less to the quicker
     solver: Literal["euler", "midpoint", "rk4"] = "euler"
     adjoint: bool = False
     kl_weight: float = 1e-4
     continuity_weight: float = 1e-4
     optimizer: Literal["muon", "adam"] = "muon"
-    learning_rate: float = 0.02
+    learning_rate: float = 0.015
     one_cycle: bool = True
     averaging: float = 0.2  # the share of the steps so far that the kept weights average over
     weight_decay: float = 0.01

@@ -14,7 +14,8 @@ from nextpp.training.trained import Weights
 
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 _MOMENTUM = 0.9
-_MUON_SHARE = 0.5  # of the learning rate
+_FEW_EVENTS = 500  # with fewer, the network's correction is pulled hard towards none
+_MUON_SHARE = 0.8  # of the learning rate
 
 
 class Optimizer:
@@ -26,6 +27,8 @@ class Optimizer:
             if isinstance(layer, nn.Linear) and not name.startswith("head") and settings.optimizer == "muon"
         ]
         backbone = list(network.excitation.parameters()) if network.excitation else []
+        self._head = [weight for weight in network.head.parameters() if backbone and weight not in set(backbone)]
+        self._pull = (_FEW_EVENTS / network.evidence) ** 2
         apart = {*hidden, *backbone}
         others = [weight for weight in self.weights if weight not in apart]
         groups: list[dict[str, Any]] = [{"params": others}, {"params": backbone, "weight_decay": 0.0}]
@@ -55,6 +58,9 @@ class Optimizer:
         for weight in self.weights:
             weight.grad = None
         loss.backward()
+        for weight in self._head:
+            assert weight.grad is not None
+            weight.grad.add_(weight.detach(), alpha=self._pull)
         nn.utils.clip_grad_norm_(self.weights, 1.0, foreach=True)
         for group in self.adam.param_groups:
             group["lr"] = rate
