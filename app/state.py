@@ -156,6 +156,8 @@ def _obstacle(adapting: bool) -> str | None:
             return f"No stored model suits {dataset().title}. Train one, or upload one."
         if not chosen.model_path.exists():
             return "Training has only just begun." if chosen.status.active else "The chosen run has no model."
+        if not chosen.bundled:  # the opening view is drawn without loading its model
+            load(chosen)
         if adapting and chosen.plan.description.law:
             chosen.plan.description.check_kind(own)
         else:

@@ -57,6 +57,13 @@ def test_without_a_model_a_page_says_so_and_shows_the_example(page):
     assert visit(app, "data").metric[0].value == str(len(data.read()))
 
 
+def test_a_damaged_model_is_named_and_the_example_shown(log_model):
+    data, name = store(samples.log(50)), keep(log_model)
+    all_models()[name].model_path.write_bytes(b"cut short")
+    app = linked("intensity", data=data.id, model=name)
+    assert "not a NEXTPP model file" in words(app.warning) and app.get("plotly_chart")
+
+
 def test_a_catalog_that_the_model_cannot_score_can_still_be_forecast():
     frame = samples.quakes(200)
     store(frame.assign(mag=frame["mag"] + 2))
