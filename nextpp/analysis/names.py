@@ -1,6 +1,7 @@
 """The models' names. Importing this does not load PyTorch."""
 
 BASELINES = ("etas", "hawkes", "poisson")
+RIVALS = ("RMTPP", "NHP", "THP", "SAHP", "AttNHP", "IFTPP", "ODETPP", "S2P2")
 
 
 def title(name: str) -> str:

@@ -19,6 +19,7 @@ from nextpp.model.inputs import Inputs
 from nextpp.model.intensity import Clock, between_knots
 from nextpp.model.process import History, Outlook, Process
 from nextpp.model.settings import Settings
+from nextpp.model.variants import Addition, DiscreteEvolution, ForgetfulEncoding, latest_block
 
 
 @dataclass(frozen=True)
@@ -56,15 +57,21 @@ class Network(Process):
         self.nodes = Clock(grid.offset, tuple(nodes.tolist()))
 
         remembers = settings.embedding == "memory"
-        timing = MemoryEncoding(width, grid, len(exponents), settings.noise) if remembers else PositionEncoding(width)
+        encoding = MemoryEncoding if settings.memory else ForgetfulEncoding
+        timing = encoding(width, grid, len(exponents), settings.noise) if remembers else PositionEncoding(width)
         self.embedding = Embedding(marks, width, timing)
-        self.evolution = Evolution(settings, tuple(nodes.tolist()))
+        self.evolution = (Evolution if settings.evolution == "ode" else DiscreteEvolution)(settings, tuple(nodes.tolist()))
         self.self_attention = nn.ModuleList(
             Attention(layer, width, width, settings.heads, settings.recency, settings.dropout, cross=False)
             for layer in range(layers)
         )
         fused, heads = settings.cross_width, settings.cross_heads
-        self.cross_attention = Attention(layers, width, fused, heads, settings.recency, settings.dropout, cross=True)
+        last = layers + (settings.block > 1)  # blocks recall earlier events too, just before it
+        self.cross_attention = (
+            Attention(last, width, fused, heads, settings.recency, settings.dropout, cross=True)
+            if settings.cross_attention
+            else Addition(settings)
+        )
         self.head: HawkesHead | SoftplusHead
         if hawkes:
             # No training gap was longer than the grid's, so the data cannot support a rate far below its inverse.
@@ -88,8 +95,12 @@ class Network(Process):
         for attention in self.self_attention:
             events = attention(events[:, None], events, past, weights)[:, 0]  # Eq. 9
         sources = events if self.settings.latent_from == "attention" else embedded
-        gamma, tau = self.evolution.encode(past.asked(sources))
+        block = self.settings.block
+        starts, waited = latest_block(block, self.layers, sources, inputs, past) if block > 1 else (past.asked(sources), None)
+        gamma, tau = self.evolution.encode(starts)
         states = self.evolution(self.evolution.draw(gamma, tau))  # (N, Q, d)
+        if waited is not None:  # the state has been evolving since its block ended
+            states = between_knots(states, self.nodes, waited[:, None] + self.nodes.gaps(self.nodes.knots))
         context = self.cross_attention(self.evolution.decoder(states), events, past, weights)  # Eq. 8 and 10
 
         if isinstance(self.head, SoftplusHead):

@@ -39,6 +39,11 @@ class Settings:
     epochs: int | None = None  # likewise
     patience: int | None = None  # epochs without a better validation score that end training; None: half of them
     seed: int = 0
+    # The ablations.
+    evolution: Literal["ode", "gru", "lstm", "none"] = "ode"
+    cross_attention: bool = True
+    memory: bool = True  # whether the embedding reads it; the backbone always does
+    block: int = 1  # events that share one latent state
 
     def __post_init__(self) -> None:
         for name, (low, high) in _RANGES.items():
@@ -48,6 +53,8 @@ class Settings:
         for width, heads in ((self.width, self.heads), (self.cross_width, self.cross_heads)):
             if width % heads:
                 raise NextppError(f"The width ({width}) must be a multiple of the number of heads ({heads}).")
+        if self.window < 2 * self.block - 1:
+            raise NextppError(f"Blocks of {self.block} events need a window of at least {2 * self.block - 1}.")
 
 
 _RANGES: dict[str, tuple[float, float]] = {
@@ -73,6 +80,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     "epochs": (1, 10_000),
     "patience": (1, 10_000),
     "seed": (0, 2**32 - 1),
+    "block": (1, 128),
 }
 
 PRESETS = {

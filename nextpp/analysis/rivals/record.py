@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
+from nextpp.analysis.names import RIVALS
 from nextpp.errors import NextppError, listing
 
-RIVALS = ("RMTPP", "NHP", "THP", "SAHP", "AttNHP", "IFTPP", "ODETPP", "S2P2")
 RivalEnding = Literal["finished", "early", "capped", "diverged"]
 
 
