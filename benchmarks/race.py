@@ -19,7 +19,7 @@ import pandas as pd
 import torch
 
 import nextpp
-from nextpp.analysis.rivals import RivalResult, RivalSettings, train_rival
+from nextpp.analysis.rivals import TUNED, RivalResult, RivalSettings, train_rival
 from nextpp.events.catalog import Events
 from nextpp.events.description import Description, describe
 from nextpp.events.sequences import Sequences
@@ -31,23 +31,6 @@ GRID: dict[str, tuple[Any, ...]] = {
     "learning_rate": (3e-3, 1e-2, 3e-2),
     "hidden_size": (32, 64),
     "components": (8, 32, 64),
-}
-# The winners of --tune, with trials capped at 20 to 45 seconds on one thread.
-TUNED = {
-    "earthquake": {
-        "IFTPP": RivalSettings("IFTPP", learning_rate=3e-2, hidden_size=32, components=32),
-        "NHP": RivalSettings("NHP", learning_rate=3e-2, hidden_size=64),
-        "THP": RivalSettings("THP", learning_rate=3e-3, hidden_size=32),
-        "ODETPP": RivalSettings("ODETPP", learning_rate=1e-2, hidden_size=32),
-        "S2P2": RivalSettings("S2P2", learning_rate=1e-2, hidden_size=32),
-    },
-    "taxi": {
-        "IFTPP": RivalSettings("IFTPP", learning_rate=3e-3, hidden_size=32, components=32),
-        "NHP": RivalSettings("NHP", learning_rate=3e-2, hidden_size=64),
-        "THP": RivalSettings("THP", learning_rate=1e-2, hidden_size=32),
-        "ODETPP": RivalSettings("ODETPP", learning_rate=3e-2, hidden_size=32),
-        "S2P2": RivalSettings("S2P2", learning_rate=3e-2, hidden_size=64),
-    },
 }
 
 

@@ -7,6 +7,7 @@ from nextpp.errors import NextppError
 
 if TYPE_CHECKING:
     from nextpp.api import Model, Predictor, baseline, export, fetch, fit, inspect, load, read, resume
+    from nextpp.studying import load_study, study
 
 __version__ = "0.1.0"
 __all__ = [
@@ -19,8 +20,10 @@ __all__ = [
     "fit",
     "inspect",
     "load",
+    "load_study",
     "read",
     "resume",
+    "study",
 ]
 
 _WITHOUT_TORCH = {
@@ -28,6 +31,8 @@ _WITHOUT_TORCH = {
     "fetch": "sources.reader",
     "export": "exports",
     "inspect": "events.survey",
+    "study": "studying",
+    "load_study": "studying",
 }
 
 

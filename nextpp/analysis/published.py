@@ -53,6 +53,27 @@ _LOG_LIKELIHOODS = {
     "AttNHP": (0.164, -1.364, -2.560, -2.359, -4.128),
     "NEXTPP": (0.586, -1.246, -1.971, -1.828, -3.993),
 }
+_ABLATIONS = {
+    "Amazon": {
+        "w/o NE": Figures(-2.178, 0.468, 0.668),
+        "w/o CA": Figures(-1.530, 0.438, 0.711),
+        "GRU": Figures(-2.235, 0.481, 0.677),
+        "LSTM": Figures(-2.263, 0.495, 0.682),
+    },
+    "StackOverflow": {
+        "w/o NE": Figures(-2.474, 1.338, 0.533),
+        "w/o CA": Figures(-2.657, 2.199, 0.564),
+        "GRU": Figures(-2.369, 1.366, 0.532),
+        "LSTM": Figures(-2.403, 1.389, 0.533),
+    },
+    "Retweet": {
+        "w/o NE": Figures(-4.180, 20.541, 0.402),
+        "w/o CA": Figures(-4.122, 20.108, 0.473),
+        "GRU": Figures(-4.166, 21.145, 0.407),
+        "LSTM": Figures(-4.177, 20.795, 0.406),
+    },
+}
+PAPER_LAYERS = {"Earthquake": 4, "Amazon": 1}  # where §4.1 departs from the paper preset's two
 
 
 @dataclass(frozen=True)
@@ -81,8 +102,17 @@ def published_for(description: Description, events: Events, split: str = "test")
     if obstacle := _obstacle(benchmark, description, events, counts, split):
         notice = f"This looks like the paper's {benchmark.name} benchmark, but its figures are not comparable: "
         return Published(benchmark.name, {}, f"{notice}{obstacle}.")
-    column = BENCHMARKS.index(benchmark)
-    figures = {
+    caveat = (
+        f"The token counts match the paper's {benchmark.name} benchmark. The paper's own NEXTPP sees the time of the "
+        "event that it predicts, so its figures are not a fair target. Those of its baselines are not affected."
+    )
+    return Published(benchmark.name, model_figures(benchmark.name), caveat)
+
+
+def model_figures(benchmark: str) -> dict[str, Figures]:
+    """Tables 2 and 3, by model."""
+    column = [each.name for each in BENCHMARKS].index(benchmark)
+    return {
         model: Figures(
             _LOG_LIKELIHOODS[model][column] if model in _LOG_LIKELIHOODS else None,
             row[column][0],
@@ -90,11 +120,12 @@ def published_for(description: Description, events: Events, split: str = "test")
         )
         for model, row in reversed(_ERRORS.items())
     }
-    caveat = (
-        f"The token counts match the paper's {benchmark.name} benchmark. The paper's own NEXTPP sees the time of the "
-        "event that it predicts, so its figures are not a fair target. Those of its baselines are not affected."
-    )
-    return Published(benchmark.name, figures, caveat)
+
+
+def ablation_figures(benchmark: str) -> dict[str, Figures]:
+    """Table 4, by its rows' names. It covers three of the benchmarks."""
+    rows = _ABLATIONS.get(benchmark, {})
+    return {"NEXTPP": model_figures(benchmark)["NEXTPP"], **rows}
 
 
 def _resembled(events: Events, counts: list[int]) -> Benchmark | None:

@@ -20,7 +20,7 @@ from nextpp.events.sequences import UNSEEN, Sequences
 from nextpp.events.splits import TEST, TRAIN, VALIDATION, part_named
 from nextpp.events.times import Floats, Ints, to_axis
 from nextpp.events.transfer import is_familiar
-from nextpp.model.process import History, Process
+from nextpp.model.process import History, Outlook, Process
 
 _GAP_QUANTILES = 24
 _ENOUGH_TO_FIT = 100
@@ -62,12 +62,12 @@ def evaluate(process: Process, events: Events, split: str) -> Evaluation:
     notices += [_FITTING_NOTICES[fitted_on].format(len(fitting))] if fitted_on in _FITTING_NOTICES else []
     notices += [published.notice] if published else []
     return Evaluation(
-        **asdict(_summarise(scored[process.name], sequences, rows)),
+        **asdict(summarise(scored[process.name], sequences, rows)),
         model=process.name,
         events=len(rows),
         time_unit=events.time_unit,
         split=split,
-        baselines={name: _summarise(scored[name], sequences, rows) for name in rivals},
+        baselines={name: summarise(scored[name], sequences, rows) for name in rivals},
         baselines_fitted_on=fitted_on,
         gains={name: Gain(*(bootstrap.mean(each[name].to_numpy()) for each in gains.values())) for name in rivals},
         bootstrap=bootstrap,
@@ -83,13 +83,10 @@ def evaluate(process: Process, events: Events, split: str) -> Evaluation:
 def event_scores(history: History, rows: Ints, reliability: Reliability | None = None) -> pd.DataFrame:
     """For the events at `rows`. `rescaled_gap` is the integrated intensity, which is Exp(1) under a true model."""
     mean_gap, chunks = history.process.description.mean_gap, []
-    levels = (torch.arange(_GAP_QUANTILES, dtype=torch.float64, device=history.process.device) + 0.5) / _GAP_QUANTILES
     for before, outlook in history.outlooks(rows - 1):
         following = history.inputs.take(torch.tensor(before + 1))
         time, mark = outlook.log_likelihoods(following.gaps, following.marks)
-        # The next mark's law, whenever it comes: its shares averaged over evenly spread quantiles of the gap.
-        likely_gaps = outlook.curves.invert(-torch.log1p(-levels).expand(len(before), -1))
-        probabilities = outlook.mark_log_shares(likely_gaps).exp().mean(1)
+        probabilities = mark_probabilities(outlook)
         if reliability:
             reliability.add(probabilities.cpu().numpy(), history.sequences.marks[before + 1])
         columns = {
@@ -102,6 +99,14 @@ def event_scores(history: History, rows: Ints, reliability: Reliability | None =
         }
         chunks.append(pd.DataFrame({name: column.cpu().numpy() for name, column in columns.items()}))
     return pd.concat(chunks, ignore_index=True)
+
+
+def mark_probabilities(outlook: Outlook) -> torch.Tensor:
+    """The next mark's law, whenever it comes: its shares averaged over evenly spread quantiles of the gap."""
+    log_rates = outlook.curves.log_rates
+    levels = (torch.arange(_GAP_QUANTILES, dtype=torch.float64, device=log_rates.device) + 0.5) / _GAP_QUANTILES
+    likely_gaps = outlook.curves.invert(-torch.log1p(-levels).expand(len(log_rates), -1))
+    return outlook.mark_log_shares(likely_gaps).exp().mean(1)
 
 
 def enough_to_fit(description: Description) -> int:
@@ -123,7 +128,7 @@ def _terms(scored: pd.DataFrame, marks: Ints) -> dict[str, Floats]:
     return {"total": time + weight * scored["mark_log_likelihood"].to_numpy(), "time": time}
 
 
-def _summarise(scored: pd.DataFrame, sequences: Sequences, rows: Ints) -> Scores:
+def summarise(scored: pd.DataFrame, sequences: Sequences, rows: Ints) -> Scores:
     marks = sequences.marks[rows]
     total, time = (float(each.mean()) for each in _terms(scored, marks).values())
     rmse = math.sqrt(np.mean((scored["expected_gap"].to_numpy() - sequences.gaps[rows]) ** 2))

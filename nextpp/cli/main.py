@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import nextpp
-from nextpp.cli import catalogs, console, forecasts, models
+from nextpp.cli import catalogs, console, forecasts, models, studies
 from nextpp.errors import NextppError
 
 
@@ -51,6 +51,7 @@ for command in (
     models.evaluate,
     forecasts.forecast,
     forecasts.backtest,
+    studies.study,
 ):
     commands.add_command(command)
 

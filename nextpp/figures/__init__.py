@@ -14,6 +14,7 @@ from nextpp.figures.next_events import next_mark, next_time
 from nextpp.figures.rates import expected_counts, intensity
 from nextpp.figures.runs import validations
 from nextpp.figures.states import latent_means, latent_paths, latents
+from nextpp.figures.studies import study_scores, study_tau
 from nextpp.figures.surveys import completeness, frequency_magnitude, gaps, mark_counts
 from nextpp.figures.training import losses, tau, tau_across, validation
 
@@ -48,6 +49,8 @@ __all__ = [
     "next_time",
     "parentage",
     "rescaling",
+    "study_scores",
+    "study_tau",
     "table",
     "table_bytes",
     "tau",

@@ -60,7 +60,9 @@ class Network(Process):
         encoding = MemoryEncoding if settings.memory else ForgetfulEncoding
         timing = encoding(width, grid, len(exponents), settings.noise) if remembers else PositionEncoding(width)
         self.embedding = Embedding(marks, width, timing)
-        self.evolution = (Evolution if settings.evolution == "ode" else DiscreteEvolution)(settings, tuple(nodes.tolist()))
+        self.evolution = (Evolution if settings.evolution == "ode" else DiscreteEvolution)(
+            settings, tuple(nodes.tolist())
+        )
         self.self_attention = nn.ModuleList(
             Attention(layer, width, width, settings.heads, settings.recency, settings.dropout, cross=False)
             for layer in range(layers)
@@ -96,7 +98,9 @@ class Network(Process):
             events = attention(events[:, None], events, past, weights)[:, 0]  # Eq. 9
         sources = events if self.settings.latent_from == "attention" else embedded
         block = self.settings.block
-        starts, waited = latest_block(block, self.layers, sources, inputs, past) if block > 1 else (past.asked(sources), None)
+        starts, waited = (
+            latest_block(block, self.layers, sources, inputs, past) if block > 1 else (past.asked(sources), None)
+        )
         gamma, tau = self.evolution.encode(starts)
         states = self.evolution(self.evolution.draw(gamma, tau))  # (N, Q, d)
         if waited is not None:  # the state has been evolving since its block ended

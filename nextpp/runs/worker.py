@@ -16,13 +16,18 @@ def launch(run: Run) -> subprocess.Popen[bytes]:
     """Start or resume training in the background."""
     run.stop_path.unlink(missing_ok=True)
     run.report(Status("starting"))
+    return spawn(__name__, run.path, run.log_path)
+
+
+def spawn(module: str, folder: Path, log_path: Path) -> subprocess.Popen[bytes]:
+    """Run a module of ours on a folder."""
     # A checkout that is not installed is found through PYTHONPATH; -P keeps the working folder off the path.
     search_path = [str(Path(nextpp.__file__).parents[1]), *filter(None, [os.environ.get("PYTHONPATH")])]
     # Threads that compete with the dashboard for a core spend their time waiting for each other.
     threads = {"OMP_NUM_THREADS": str(max(1, (os.cpu_count() or 1) // 2))}
-    with run.log_path.open("ab") as log:
+    with log_path.open("ab") as log:
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(run.path)],
+            [sys.executable, "-P", "-m", module, str(folder)],
             env=threads | dict(os.environ) | {"PYTHONPATH": os.pathsep.join(search_path)},
             stdin=subprocess.DEVNULL,
             stdout=log,

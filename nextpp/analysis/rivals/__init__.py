@@ -2,5 +2,6 @@
 
 from nextpp.analysis.rivals.record import RIVALS, RivalEpoch, RivalResult, RivalSettings
 from nextpp.analysis.rivals.training import RivalTrainer, train_rival
+from nextpp.analysis.rivals.tuned import TUNED
 
-__all__ = ["RIVALS", "RivalEpoch", "RivalResult", "RivalSettings", "RivalTrainer", "train_rival"]
+__all__ = ["RIVALS", "TUNED", "RivalEpoch", "RivalResult", "RivalSettings", "RivalTrainer", "train_rival"]

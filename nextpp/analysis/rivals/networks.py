@@ -16,6 +16,7 @@ from nextpp.analysis.rivals.record import RivalSettings
 from nextpp.errors import NextppError
 from nextpp.events.times import Floats
 
+INSTALL = "The neural rivals need the easy-tpp package. In NEXTPP's folder, run: pip install '.[rivals]'"
 _TRAINING_POINTS = 10
 _SHORTEST_GAP = 1e-5  # IFTPP's loss lengthens shorter gaps to this
 _LOG_SCALES = (-5.0, 3.0)  # and keeps its components' log-scales within these
@@ -43,9 +44,7 @@ def import_easy_tpp() -> Any:
         import easy_tpp.config_factory
         import easy_tpp.model
     except ImportError as error:
-        raise NextppError(
-            "The neural rivals need the easy-tpp package. In NEXTPP's folder, run: pip install '.[rivals]'"
-        ) from error
+        raise NextppError(INSTALL) from error
     return easy_tpp
 
 
@@ -97,26 +96,38 @@ def log_likelihoods(network: Any, name: str, batch: Batch) -> tuple[Tensor, Tens
     return time_terms[scored], log_shares[known].gather(1, marks[known][:, None])[:, 0]
 
 
-def _from_intensity(network: Any, name: str, batch: Batch) -> tuple[Tensor, Tensor]:
-    times, gaps = batch.times[:, :-1], batch.gaps[:, 1:]
-    elapsed = gaps[..., None] * torch.cat([_NODES, torch.ones(1)])  # (B, L, nodes + 1)
+def rates_after(network: Any, name: str, batch: Batch, elapsed: Tensor) -> Tensor:
+    """Each mark's intensity, at times since each event but the last: (B, L − 1, Q) → (B, L − 1, Q, M)."""
+    times = batch.times[:, :-1]
     points = elapsed + times[..., None] if name == "AttNHP" else elapsed  # it alone reads them as arrival times
     rates = network.compute_intensities_at_sample_times(times, batch.gaps[:, :-1], batch.marks[:, :-1], points)
-    rates = rates + network.eps  # as in its loss
+    return rates + network.eps  # as in its loss
+
+
+def mixture_after(network: Any, batch: Batch) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """IFTPP after each event but the last: its mixture's centres, scales and log weights, and log mark shares."""
+    states = network(batch.gaps[:, :-1], batch.marks[:, :-1])
+    centres, log_scales, logits = network.linear(states).chunk(3, -1)  # (B, L, components)
+    centres = network.mean_log_inter_time + network.std_log_inter_time * centres
+    scales = network.std_log_inter_time * log_scales.clamp(*_LOG_SCALES).exp()
+    log_shares = network.mark_linear(states)[..., :-1].log_softmax(-1)  # its last class is the padding
+    return centres, scales, logits.log_softmax(-1), log_shares
+
+
+def _from_intensity(network: Any, name: str, batch: Batch) -> tuple[Tensor, Tensor]:
+    gaps = batch.gaps[:, 1:]
+    rates = rates_after(network, name, batch, gaps[..., None] * torch.cat([_NODES, torch.ones(1)]))
     totals = rates.sum(-1)
     return totals[..., -1].log() - gaps * (totals[..., :-1] @ _WEIGHTS), (rates / totals[..., None])[:, :, -1].log()
 
 
 def _from_mixture(network: Any, batch: Batch) -> tuple[Tensor, Tensor]:
     """Below the shortest gap, the mixture's mass there is spread evenly. Ties stay finite, and the total stays 1."""
-    states, gaps = network(batch.gaps[:, :-1], batch.marks[:, :-1]), batch.gaps[:, 1:, None]
-    centres, log_scales, logits = network.linear(states).chunk(3, -1)  # (B, L, components)
-    centres = network.mean_log_inter_time + network.std_log_inter_time * centres
-    scales = network.std_log_inter_time * log_scales.clamp(*_LOG_SCALES).exp()
+    centres, scales, log_weights, log_shares = mixture_after(network, batch)
+    gaps = batch.gaps[:, 1:, None]
     log_gaps = gaps.clamp(min=_SHORTEST_GAP).log()
     deviations = (log_gaps - centres) / scales
     terms = -(deviations**2 + math.log(2 * math.pi)) / 2 - scales.log()
     short = gaps[..., 0] < _SHORTEST_GAP
     terms[short] = torch.special.log_ndtr(deviations[short])
-    time_terms = (terms - log_gaps + logits.log_softmax(-1)).logsumexp(-1)
-    return time_terms, network.mark_linear(states)[..., :-1].log_softmax(-1)  # its last class is the padding
+    return (terms - log_gaps + log_weights).logsumexp(-1), log_shares

@@ -6,18 +6,21 @@ from collections.abc import Iterator
 from copy import deepcopy
 from typing import Any
 
+import pandas as pd
 import torch
 
 from nextpp.analysis.rivals import networks
-from nextpp.analysis.rivals.batches import PIECE_EVENTS, cut, gather
+from nextpp.analysis.rivals.batches import PIECE_EVENTS, Batch, cut, gather
+from nextpp.analysis.rivals.predictions import predict
 from nextpp.analysis.rivals.record import RivalEnding, RivalEpoch, RivalResult, RivalSettings
 from nextpp.errors import NextppError
 from nextpp.events.description import Description
-from nextpp.events.sequences import Sequences
+from nextpp.events.sequences import UNSEEN, Sequences
 from nextpp.events.splits import PARTS, TEST, TRAIN, VALIDATION
 from nextpp.model.devices import seeded
 
 _CPU = torch.device("cpu")
+_PREDICTING_PIECES = 16
 
 
 class RivalTrainer:
@@ -87,16 +90,38 @@ class RivalTrainer:
     @torch.no_grad()
     def terms(self, part: int) -> tuple[torch.Tensor, torch.Tensor]:
         """A time term for each of `sequences.scored(part)`, and a mark term for each whose mark training has seen."""
-        pieces, size = self._scoring_pieces[part], self.settings.batch_size
-        if not len(pieces):
-            raise NextppError(f"There is no event to score in the {PARTS[part]} split.")
-        self.network.eval()
-        batches = (
-            gather(self.sequences, self.description, pieces[at : at + size]) for at in range(0, len(pieces), size)
-        )
+        batches = self._batches(part, self.settings.batch_size)
         terms = [networks.log_likelihoods(self.network, self.settings.name, batch) for batch in batches]
         time_terms, mark_terms = (torch.cat(column).double() for column in zip(*terms, strict=True))
         return time_terms - math.log(self.description.mean_gap), mark_terms
+
+    def _batches(self, part: int, size: int) -> Iterator[Batch]:
+        pieces = self._scoring_pieces[part]
+        if not len(pieces):
+            raise NextppError(f"There is no event to score in the {PARTS[part]} split.")
+        self.network.eval()
+        for at in range(0, len(pieces), size):
+            yield gather(self.sequences, self.description, pieces[at : at + size])
+
+    @torch.no_grad()
+    def event_scores(self, part: int) -> pd.DataFrame:
+        """A row for each of `sequences.scored(part)`, with the columns that `evaluate` makes its scores from."""
+        sequences, unit = self.sequences, self.description.mean_gap
+        longest = float(sequences.gaps[sequences.scored(TRAIN)].max()) / unit
+        size = max(1, _PREDICTING_PIECES * 32 // max(32, len(self.description.marks)))
+        guesses = [predict(self.network, self.settings.name, batch, longest) for batch in self._batches(part, size)]
+        gaps, marks, marks_given_time = (torch.cat(column).numpy() for column in zip(*guesses, strict=True))
+        time_terms, mark_terms = self.terms(part)
+        known = torch.tensor(sequences.marks[sequences.scored(part)] != UNSEEN)
+        return pd.DataFrame(
+            {
+                "time_log_likelihood": time_terms.numpy(),
+                "mark_log_likelihood": torch.zeros_like(time_terms).masked_scatter(known, mark_terms).numpy(),
+                "expected_gap": gaps * unit,
+                "predicted_mark": marks,
+                "predicted_mark_given_time": marks_given_time,
+            }
+        )
 
     def score(self, part: int) -> float:
         """The log-likelihood in nats per scored event, as `evaluate` defines it."""

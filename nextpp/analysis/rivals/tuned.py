@@ -1,0 +1,21 @@
+"""The rivals' settings that scored best on each benchmark's validation split."""
+
+from nextpp.analysis.rivals.record import RivalSettings
+
+# The winners of `benchmarks/race.py --tune`, with trials capped at 20 to 45 seconds on one thread.
+TUNED = {
+    "earthquake": {
+        "IFTPP": RivalSettings("IFTPP", learning_rate=3e-2, hidden_size=32, components=32),
+        "NHP": RivalSettings("NHP", learning_rate=3e-2, hidden_size=64),
+        "THP": RivalSettings("THP", learning_rate=3e-3, hidden_size=32),
+        "ODETPP": RivalSettings("ODETPP", learning_rate=1e-2, hidden_size=32),
+        "S2P2": RivalSettings("S2P2", learning_rate=1e-2, hidden_size=32),
+    },
+    "taxi": {
+        "IFTPP": RivalSettings("IFTPP", learning_rate=3e-3, hidden_size=32, components=32),
+        "NHP": RivalSettings("NHP", learning_rate=3e-2, hidden_size=64),
+        "THP": RivalSettings("THP", learning_rate=1e-2, hidden_size=32),
+        "ODETPP": RivalSettings("ODETPP", learning_rate=3e-2, hidden_size=32),
+        "S2P2": RivalSettings("S2P2", learning_rate=3e-2, hidden_size=64),
+    },
+}
