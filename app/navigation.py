@@ -28,6 +28,7 @@ PAGES = {
         Page("Latent", "timeline"),
         Page("Forecast", "query_stats"),
         Page("Evaluate", "fact_check"),
+        Page("Compare", "leaderboard"),
     )
 }
 

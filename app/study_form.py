@@ -5,7 +5,8 @@ from typing import Any
 import streamlit as st
 
 from app import state, text, train_form
-from app.widgets import remembered
+from app.widgets import offer_example, remembered
+from nextpp.events import figure_one
 from nextpp.events.description import describe
 from nextpp.model.settings import PRESETS
 from nextpp.runs.studies.design import KINDS, MODELS, Design, parse_vary
@@ -16,7 +17,8 @@ from nextpp.runs.studies.library import start_study
 def draw() -> StudyFolder | None:
     """Gives the study, once it is started."""
     events = state.events()
-    if train_form.too_few(events):
+    if figure_one.is_in(events):
+        offer_example("Eighteen events are too few for a study.", "synthetic-log", "Use the simulated log")
         return None
     asked: dict[str, Any] = {}
     with st.container(horizontal=True):
@@ -54,7 +56,7 @@ def draw() -> StudyFolder | None:
             help="Every combination is trained. If left blank: three learning rates and two widths.",
         )
         asked["vary"] = parse_vary(lines.splitlines())
-    description = describe(events, train_form.split_times(events))
+    description = describe(events, train_form.split_times(events.dated))
     st.caption(text.literal(f"{state.dataset().title}: {description.outline}"))
     if st.button("Start the study", type="primary", icon=":material/play_arrow:"):
         return start_study(state.dataset(), events, description, Design(kind, seeds, epochs, cap, **asked))

@@ -32,12 +32,7 @@ def new_run() -> None:
         device = st.selectbox(
             "Device", ["auto", "cpu"], help="`auto` takes a CUDA GPU when there is one.", **remembered("device")
         )
-    with st.expander("Split times"), st.container(horizontal=True):
-        hint = "Such as 2006-01-01" if events.dated else "A number"
-        periods = Periods(
-            *(st.text_input(name, placeholder=hint, **remembered(name)).strip() or None for name in _PERIODS)
-        )
-    description = describe(events, periods)
+    description = describe(events, split_times(events.dated))
     st.caption(text.literal(description.outline))
     text.notices(description.notices)
     current = state.run()
@@ -47,6 +42,12 @@ def new_run() -> None:
         settings = choose_settings(preset, epochs=epochs, seed=seed)
         state.choose_run(start_training(state.dataset(), description, settings, device))
         st.rerun()
+
+
+def split_times(dated: bool) -> Periods:
+    with st.expander("Split times"), st.container(horizontal=True):
+        hint = "Such as 2006-01-01" if dated else "A number"
+        return Periods(*(st.text_input(name, placeholder=hint, **remembered(name)).strip() or None for name in _PERIODS))
 
 
 def upload_model() -> None:

@@ -34,6 +34,11 @@ def easy_tpp() -> None:
         _missing("needs easy-tpp: pip install '.[rivals]'")
 
 
+def dask() -> None:
+    if not importlib.util.find_spec("distributed"):
+        _missing("needs Dask: pip install '.[cluster]'")
+
+
 def free_port() -> int:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))

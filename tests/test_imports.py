@@ -19,8 +19,9 @@ DASHBOARD = {"streamlit", "plotly", "obspy"}
             "import app.state, app.overview_panel, app.run_panel, app.train_form, app.data_form, nextpp.figures",
             {"torch"},
         ),
+        ("import app.study_form, app.study_panel, nextpp.studying", {"torch", "joblib", "distributed"}),
         ("import nextpp; nextpp.export", {"torch", *DASHBOARD}),
-        ("import nextpp.api", {"easy_tpp", "platformdirs", "python_calamine", *DASHBOARD}),
+        ("import nextpp.api", {"easy_tpp", "joblib", "platformdirs", "python_calamine", *DASHBOARD}),
     ],
 )
 def test_heavy_libraries_load_only_when_needed(code, absent):

@@ -16,7 +16,7 @@ from nextpp.analysis.rivals import RIVALS, RivalSettings, RivalTrainer, train_ri
 from nextpp.analysis.rivals.batches import PIECE_EVENTS, cut, gather
 from nextpp.events.description import describe
 from nextpp.events.sequences import UNSEEN, Sequences
-from nextpp.events.splits import TEST, VALIDATION
+from nextpp.events.splits import TEST, TRAIN, VALIDATION
 from tests import needs, samples
 
 RATE, SHARES = 40.0, np.array([0.7, 0.3])
@@ -75,6 +75,13 @@ def test_each_rival_learns_a_poisson_process_as_a_true_density(name):
 
     density = sum(trainer.terms(TEST))[1::2].exp().reshape(2, -1).sum(0).numpy()
     assert np.trapezoid(density * gaps, np.log(gaps)) == pytest.approx(1, abs=0.005)
+
+    guesses, longest = trainer.event_scores(TEST).iloc[1::2], sequences.gaps[sequences.scored(TRAIN)].max()
+    expected = np.trapezoid(density * gaps * gaps.clip(max=longest), np.log(gaps))
+    assert guesses["expected_gap"].to_numpy() == pytest.approx(expected, rel=0.01)
+    assert set(guesses["predicted_mark"]) == {description.marks.index("a")}
+    by_mark = trainer.terms(TEST)[1][1::2].reshape(2, -1)
+    assert guesses["predicted_mark_given_time"][:200].tolist() == by_mark.argmax(0).tolist()
 
 
 @pytest.mark.usefixtures("extra")

@@ -124,8 +124,8 @@ def model_figures(benchmark: str) -> dict[str, Figures]:
 
 def ablation_figures(benchmark: str) -> dict[str, Figures]:
     """Table 4, by its rows' names. It covers three of the benchmarks."""
-    rows = _ABLATIONS.get(benchmark, {})
-    return {"NEXTPP": model_figures(benchmark)["NEXTPP"], **rows}
+    rows = _ABLATIONS.get(benchmark)
+    return {"NEXTPP": model_figures(benchmark)["NEXTPP"], **rows} if rows else {}
 
 
 def _resembled(events: Events, counts: list[int]) -> Benchmark | None:

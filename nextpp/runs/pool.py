@@ -68,7 +68,7 @@ def _on_cores(work: Work, jobs: Sequence[Any], workers: int | None) -> Iterator[
     """A worker's death ends every running job. Each of those then runs alone, which shows the one to blame."""
     import joblib  # not needed to train or forecast
 
-    count, waiting = min(workers or joblib.cpu_count(), len(jobs)), list(range(len(jobs)))
+    count, waiting = workers or joblib.cpu_count(), list(range(len(jobs)))
 
     def outcomes(numbers: list[int], marks: Path | None = None) -> Iterator[Outcome]:
         with joblib.parallel_config("loky", inner_max_num_threads=1):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from nextpp import __version__
 from nextpp.events.description import Description
-from nextpp.runs.studies.design import Design
+from nextpp.runs.studies.design import KINDS, Design
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,10 @@ class Plan:
     created: float = field(default_factory=time.time)
     written_by: str = __version__
     format_version: int = 1
+
+    @property
+    def title(self) -> str:
+        return f"{self.benchmark or self.description.source.name}: {KINDS[self.design.kind].title.lower()}"
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ class Study:
 
     @property
     def title(self) -> str:
-        return f"{self.plan.benchmark or self.plan.description.source.name}: {KINDS[self.kind].title.lower()}"
+        return self.plan.title
 
     @property
     def split(self) -> str:
