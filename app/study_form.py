@@ -45,7 +45,9 @@ def draw() -> StudyFolder | None:
         )
     if KINDS[kind].models:
         offered = [name for name in MODELS if name != "etas" or events.seismic]
-        chosen = st.multiselect("Models", offered, format_func=MODELS.get, placeholder="Those of the paper's experiment")
+        chosen = st.multiselect(
+            "Models", offered, format_func=MODELS.get, placeholder="Those of the paper's experiment"
+        )
         asked["models"] = tuple(chosen)
     else:
         asked["preset"] = st.selectbox("Preset", list(PRESETS), width=200, **remembered("study preset"))

@@ -81,7 +81,9 @@ def _results(study: Study) -> None:
     with st.container(horizontal=True):
         for name, file in FILES.items():
             content = partial(file.write, study)
-            st.download_button(file.title, content, name, file.media_type, icon=":material/download:", on_click="ignore")
+            st.download_button(
+                file.title, content, name, file.media_type, icon=":material/download:", on_click="ignore"
+            )
 
     choices = HEADINGS | {"seconds": "Training time"}
     usual = "seconds" if study.kind == "stability" else "log_likelihood"

@@ -47,7 +47,9 @@ def new_run() -> None:
 def split_times(dated: bool) -> Periods:
     with st.expander("Split times"), st.container(horizontal=True):
         hint = "Such as 2006-01-01" if dated else "A number"
-        return Periods(*(st.text_input(name, placeholder=hint, **remembered(name)).strip() or None for name in _PERIODS))
+        return Periods(
+            *(st.text_input(name, placeholder=hint, **remembered(name)).strip() or None for name in _PERIODS)
+        )
 
 
 def upload_model() -> None:

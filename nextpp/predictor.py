@@ -18,6 +18,7 @@ from nextpp.events.options import ReadOptions
 from nextpp.events.times import Moment, parse_times
 from nextpp.explorer import Explorer
 from nextpp.model.process import Process
+from nextpp.runs.pool import Pool
 from nextpp.sources.reader import Data, read_events
 
 
@@ -110,10 +111,14 @@ class Predictor:
         seed: int = 0,
         max_events: int = Sampling.max_events,
         adapt: bool = True,
+        scheduler: str | None = None,
         progress: Callable[[float], None] | None = None,
     ) -> Backtest:
-        """Forecast after each mainshock of a split, and for `days` from evenly spaced `dates`, beside a baseline."""
+        """Forecast after each mainshock of a split, and for `days` from evenly spaced `dates`, beside a baseline.
+
+        `scheduler` is the address of a Dask cluster to sample on.
+        """
         design = Design(split, days, dates, mainshock_magnitude, min_magnitude)
-        return backtest(
-            self.process, events, design, Sampling(futures, seed, max_events=max_events, adapt=adapt), progress
-        )
+        sampling = Sampling(futures, seed, max_events=max_events, adapt=adapt)
+        spread = Pool(scheduler=scheduler).values if scheduler else None
+        return backtest(self.process, events, design, sampling, progress, spread)

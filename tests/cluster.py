@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -53,6 +54,8 @@ def running(folder: Path, port: int):
 
 
 def misbehave(folder: Path, job: str) -> tuple[str, int, str]:
+    if job.startswith("naps"):
+        time.sleep(0.3)
     if job == "raises":
         raise KeyError("no such thing")
     if job == "always dies" or (job == "dies once" and not (folder / "died").exists()):

@@ -46,7 +46,10 @@ def test_a_lone_job_that_dies_does_not_take_its_caller_along(tmp_path):
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     needs.dask()
-    with running(tmp_path_factory.mktemp("cluster"), needs.free_port()) as started, pytest.MonkeyPatch.context() as patch:
+    with (
+        running(tmp_path_factory.mktemp("cluster"), needs.free_port()) as started,
+        pytest.MonkeyPatch.context() as patch,
+    ):
         patch.setattr(pool, "CONNECT_SECONDS", 90.0)
         yield started
 
@@ -74,6 +77,22 @@ def test_two_dask_workers_give_the_results_of_a_local_run(cluster, tmp_path):
     assert len(remote.runs) == 4
     assert_frame_equal(remote.runs.drop(columns="seconds"), local.runs.drop(columns="seconds"), check_exact=True)
     assert not list(cluster.folder.rglob("*.json")), "the workers need no disk"
+
+
+def test_they_give_a_local_backtest_too(cluster, quakes, quake_model):
+    staff(cluster, 2)
+    shares, asked = [], {"dates": 18, "days": 1, "futures": 20, "max_events": 50, "adapt": False}
+    remote = quake_model.backtest(quakes, scheduler=cluster.address, progress=shares.append, **asked)
+    assert_frame_equal(remote.by_forecast, quake_model.backtest(quakes, **asked).by_forecast, check_exact=True)
+    assert len(set(shares)) > 4 and shares == sorted(shares) and shares[-1] == 1
+
+
+def test_both_workers_take_jobs(cluster, tmp_path):
+    staff(cluster, 2)
+    outcomes = by_job(Pool(scheduler=cluster.address), tmp_path, [f"naps {number}" for number in range(6)])
+    assert len({outcome.value[1] for outcome in outcomes.values()}) == 2
+    with pytest.raises(nextpp.NextppError, match=r"Job 2 of 2 failed\. KeyError"):
+        list(Pool(scheduler=cluster.address).values(partial(misbehave, tmp_path), ["fine", "raises"]))
 
 
 def test_jobs_on_a_cluster_survive_a_failure_and_killed_workers(cluster, tmp_path):

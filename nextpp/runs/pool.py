@@ -48,6 +48,13 @@ class Pool:
             return iter(())
         return _on_cluster(work, jobs, self.scheduler) if self.scheduler else _on_cores(work, jobs, self.workers)
 
+    def values(self, work: Work, jobs: Sequence[Any]) -> Iterator[tuple[int, Any]]:
+        """Each job's number and value, for work that needs them all."""
+        for outcome in self.run(work, jobs):
+            if outcome.failure is not None:
+                raise NextppError(f"Job {outcome.number + 1} of {len(jobs)} failed. {outcome.failure}")
+            yield outcome.number, outcome.value
+
 
 def _attempt(work: Work, job: Any, number: int, marks: Path | None = None) -> Outcome:
     """`marks` is a folder in which to note that the job has begun."""

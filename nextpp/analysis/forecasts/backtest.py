@@ -1,7 +1,10 @@
 """Forecasts at past times, each from the events before it, scored against what followed."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,12 +21,25 @@ from nextpp.events.catalog import Events
 from nextpp.events.description import Description
 from nextpp.events.sequences import Sequences
 from nextpp.events.splits import TEST, part_named
-from nextpp.events.times import UNITS_A_DAY, format_duration, to_axis
+from nextpp.events.times import UNITS_A_DAY, Ints, format_duration, to_axis
 from nextpp.events.transfer import is_familiar, transfer
 from nextpp.limits import MAX_BACKTEST_FUTURES, check_limit
 from nextpp.model.process import History, Process
 
 _LEAD_EVENTS = 20  # that a lone sequence needs before its first forecast
+
+_ISSUES_A_JOB = 16
+
+# Gives the number and result of each job as it ends, having run them elsewhere.
+Spread = Callable[[Callable[[Any], pd.DataFrame], Sequence[Any]], Iterator[tuple[int, pd.DataFrame]]]
+
+
+class _Job(NamedTuple):
+    """Some of one model's forecasts. It has its own random stream, so it gives the same wherever it runs."""
+
+    process: Process
+    places: Ints  # among the issues
+    familiar: bool
 
 
 @dataclass(frozen=True)
@@ -40,7 +56,12 @@ class Design:
 
 
 def backtest(
-    process: Process, events: Events, design: Design, sampling: Sampling, progress: Progress | None
+    process: Process,
+    events: Events,
+    design: Design,
+    sampling: Sampling,
+    progress: Progress | None,
+    spread: Spread | None = None,
 ) -> Backtest:
     trained, part = process.description, part_named(design.split)
     trained.check_kind(events)
@@ -77,12 +98,15 @@ def backtest(
     if part != TEST and trained.begins_in(events):
         notices.append("The model was fitted or chosen on some of these events, so this flatters it.")
     alone, familiar = process.name in BASELINES, is_familiar(description, events)
-    simulation = Simulation(History(process.moved_to(description), sequences), issues, sampling)
-    scores = {process.name: _score(simulation, familiar, lowest, part_of(progress, 0, 1 if alone else 0.7))}
+    moved = process.moved_to(description)
+    jobs = _jobs(moved.cpu() if spread else moved, np.arange(len(issues)), familiar)
     if not alone:
         rival = Rival(description, sequences, rows, issues, familiar)
-        scores[rival.name] = _score_rival(rival, sampling, lowest, part_of(progress, 0.7, 1))
+        for served, fitted in rival.fits():
+            part_of(progress, 0, 0)(0)  # a chance to stop
+            jobs += _jobs(fitted, served, True)
         notices += rival.notices
+    scores = _run(jobs, partial(_score_job, sequences, issues, sampling, lowest), progress, spread)
     capped = {name: int(scored["capped_futures"].sum()) for name, scored in scores.items()}
     notices += cap_notices(capped, len(issues) * sampling.futures, sampling.max_events)
     return Backtest(
@@ -128,13 +152,41 @@ def _lowest_magnitude(description: Description, asked: float | None) -> float | 
     return law.mc if law and asked is None else asked
 
 
-def _score_rival(rival: Rival, sampling: Sampling, lowest: float | None, progress: Progress) -> pd.DataFrame:
-    frames, done, total = [], 0, len(rival.issues)
-    for served, fitted in rival.fits():
-        simulation = Simulation(History(fitted, rival.sequences), [rival.issues[index] for index in served], sampling)
-        share = part_of(progress, done / total, (done := done + len(served)) / total)
-        frames.append(_score(simulation, True, lowest, share).set_axis(served))
-    return pd.concat(frames)
+def _jobs(process: Process, places: Ints, familiar: bool) -> list[_Job]:
+    return [_Job(process, places[at : at + _ISSUES_A_JOB], familiar) for at in range(0, len(places), _ISSUES_A_JOB)]
+
+
+def _run(
+    jobs: list[_Job], work: Callable[..., pd.DataFrame], progress: Progress | None, spread: Spread | None
+) -> dict[str, pd.DataFrame]:
+    """Each model's rows."""
+    costs = np.array([len(job.places) * (2 if job.process.layers else 1) for job in jobs])
+    frames: dict[int, pd.DataFrame] = {}
+    if spread:
+        for number, frame in spread(work, jobs):
+            frames[number] = frame
+            part_of(progress, 0, 1)(costs[list(frames)].sum() / costs.sum())
+    else:
+        edges = np.append(0, costs.cumsum()) / costs.sum()
+        for number, job in enumerate(jobs):
+            frames[number] = work(job, part_of(progress, *edges[number : number + 2].tolist()))
+    return {
+        name: pd.concat([frames[number] for number, job in enumerate(jobs) if job.process.name == name])
+        for name in dict.fromkeys(job.process.name for job in jobs)
+    }
+
+
+def _score_job(
+    sequences: Sequences,
+    issues: list[Issue],
+    sampling: Sampling,
+    lowest: float | None,
+    job: _Job,
+    progress: Progress | None = None,
+) -> pd.DataFrame:
+    own = replace(sampling, seed=(sampling.seed + 1_000_003 * int(job.places[0])) % 2**32)
+    simulation = Simulation(History(job.process, sequences), [issues[place] for place in job.places], own)
+    return _score(simulation, job.familiar, lowest, part_of(progress, 0, 1)).set_axis(job.places)
 
 
 def _score(simulation: Simulation, familiar: bool, lowest: float | None, progress: Progress) -> pd.DataFrame:

@@ -33,7 +33,9 @@ def make_plan(events: Events, description: Description, design: Design, remote: 
     sequences, published = description.encode(events), published_for(description, events)
     benchmark = published.benchmark if published and published.comparable else None
     design, notices = choose_models(design, description, remote)
-    if published and (design.kind == "compare" or (design.kind == "ablation" and ablation_figures(published.benchmark))):
+    if published and (
+        design.kind == "compare" or (design.kind == "ablation" and ablation_figures(published.benchmark))
+    ):
         notices.append(published.notice)
     tuned = TUNED.get((benchmark or "").lower(), {}) if design.kind != "stability" else {}
     if untuned := [rival for name in design.models if (rival := RIVAL_OF.get(name)) and rival not in tuned]:
