@@ -46,7 +46,7 @@ def draw() -> StudyFolder | None:
     if KINDS[kind].models:
         offered = [name for name in MODELS if name != "etas" or events.seismic]
         chosen = st.multiselect(
-            "Models", offered, format_func=MODELS.get, placeholder="Those of the paper's experiment"
+            "Models", offered, format_func=MODELS.__getitem__, placeholder="Those of the paper's experiment"
         )
         asked["models"] = tuple(chosen)
     else:

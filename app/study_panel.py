@@ -87,7 +87,7 @@ def _results(study: Study) -> None:
 
     choices = HEADINGS | {"seconds": "Training time"}
     usual = "seconds" if study.kind == "stability" else "log_likelihood"
-    score = st.segmented_control("Chart", list(choices), default=usual, format_func=choices.get, required=True)
+    score = st.segmented_control("Chart", list(choices), default=usual, format_func=choices.__getitem__, required=True)
     chart(
         figures.study_scores(study, score),
         "study_scores",

@@ -244,7 +244,7 @@ def test_a_benchmark_gets_its_tuned_rivals_and_the_papers_layers():
 
 def test_jobs_take_the_gpus_in_turn(events, tmp_path, monkeypatch):
     taken, result = [], Result(dict.fromkeys(SCORES, 0.5), 0.0, 0.0)
-    monkeypatch.setattr(trial, "choose_device", lambda *_: torch.device("cuda"))
+    monkeypatch.setattr(trial, "device_for", lambda *_: torch.device("cuda"))
     monkeypatch.setattr(trial, "_ours", lambda *_: result)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
     monkeypatch.setattr(torch.cuda, "device", lambda index: nullcontext(taken.append(index)))

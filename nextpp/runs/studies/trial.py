@@ -18,12 +18,12 @@ from nextpp.errors import NextppError
 from nextpp.events.description import FEWEST_TRAINING_EVENTS, Description
 from nextpp.events.sequences import Sequences
 from nextpp.events.splits import TEST, TRAIN, UNUSED, VALIDATION, part_named
-from nextpp.model.devices import choose_device
 from nextpp.model.process import History, Process
 from nextpp.model.settings import Settings
 from nextpp.runs.studies.jobs import Job
 from nextpp.runs.studies.record import Result
 from nextpp.training.loop import Trainer
+from nextpp.training.schedule import device_for
 
 
 def run_job(sequences: Sequences, description: Description, device: str, turn_and_job: tuple[int, Job]) -> Result:
@@ -31,9 +31,9 @@ def run_job(sequences: Sequences, description: Description, device: str, turn_an
     turn, job = turn_and_job
     if job.fraction < 1:
         sequences, description = reduced(sequences, description, job.fraction, job.seed)
-    with one_thread():
+    with _one_thread():
         if isinstance(job.model, Settings):
-            with _hardware(device, turn) as hardware:
+            with _in_turn(device_for(device, job.model, description), turn) as hardware:
                 return _ours(job, job.model, sequences, description, hardware)
         if isinstance(job.model, RivalSettings):
             return _rival(job, job.model, sequences, description)
@@ -124,7 +124,7 @@ def _load_optimizers() -> None:
 
 
 @contextmanager
-def one_thread() -> Iterator[None]:
+def _one_thread() -> Iterator[None]:
     """So that a result does not depend on the worker's cores."""
     before = torch.get_num_threads()
     torch.set_num_threads(1)
@@ -135,7 +135,6 @@ def one_thread() -> Iterator[None]:
 
 
 @contextmanager
-def _hardware(name: str, turn: int) -> Iterator[torch.device]:
-    device = choose_device(name)
+def _in_turn(device: torch.device, turn: int) -> Iterator[torch.device]:
     with torch.cuda.device(turn % torch.cuda.device_count() if device.type == "cuda" else -1):
         yield device
