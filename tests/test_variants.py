@@ -12,6 +12,7 @@ import nextpp
 from nextpp.model.process import History
 from nextpp.runs.studies.design import ABLATIONS, BLOCKS
 from tests import samples
+from tests import test_exploring as exploring
 from tests import test_must_hold as rules
 
 VARIANTS = {name: each.changes for name, each in ABLATIONS.items() if each.changes}
@@ -76,6 +77,10 @@ def test_a_block_starts_from_the_mean_of_its_events_and_evolves_until_the_next_e
     waited = torch.full((12, 1), (quakes.times[7] - quakes.times[4]) / model.description.mean_gap, dtype=torch.float64)
     assert_allclose(seen.states[7, 0], seen.state(waited)[4, 0], atol=1e-5)
     assert not np.allclose(seen.states[7, 0], seen.states[4, 0], atol=1e-3)
+
+
+def test_influence_in_blocks_is_what_deleting_the_row_does(variants, quakes):
+    exploring.test_influence_is_what_deleting_the_row_from_the_file_does(variants["blocks of 4"], quakes, 101)
 
 
 @pytest.mark.parametrize(("name", "moves"), [("no-evolution", False), ("gru", True), ("lstm", True)])

@@ -93,5 +93,6 @@ def _without_each(history: History, rows: Ints) -> tuple[History, Ints]:
     copies.inputs = copies.inputs._replace(
         sums=copies.inputs.sums + history.inputs.sums[torch.tensor(first - 1)] * fading[:, None],
         ages=copies.inputs.ages + history.inputs.ages[torch.tensor(first)],
+        positions=copies.inputs.positions + history.inputs.positions[torch.tensor(first)],  # which blocks go by
     )
     return copies, origins

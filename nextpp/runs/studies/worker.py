@@ -25,13 +25,15 @@ def launch(folder: StudyFolder) -> None:
 
 def work(folder: StudyFolder) -> None:
     with folder.claimed(), suppress(KeyboardInterrupt):
-        signal.signal(signal.SIGINT, signal.default_int_handler)  # a server in the background passes it on as ignored
-        threading.Thread(target=_stop_when_asked, args=(folder,), daemon=True).start()
+        if folder.stop_path.exists():
+            return
         try:
             import joblib
 
             from nextpp.runs.studies.runner import run_study  # after the claim, since PyTorch takes seconds to load
 
+            signal.signal(signal.SIGINT, signal.default_int_handler)  # a server in the background hands it on ignored
+            threading.Thread(target=_stop_when_asked, args=(folder,), daemon=True).start()
             pool = Pool(max(joblib.cpu_count() - 1, 1))  # a core is left for the dashboard
             run_study(folder, folder.plan, Dataset.find(folder.plan.dataset).read(), pool)
         except (NextppError, OSError) as error:
@@ -45,7 +47,9 @@ def work(folder: StudyFolder) -> None:
 def _stop_when_asked(folder: StudyFolder) -> None:
     while not folder.stop_path.exists():
         time.sleep(0.2)
-    _thread.interrupt_main()
+    while True:  # a library may swallow one interruption
+        _thread.interrupt_main()
+        time.sleep(5)
 
 
 if __name__ == "__main__":
