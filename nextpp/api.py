@@ -18,6 +18,7 @@ from nextpp.events.description import Description, describe
 from nextpp.events.splits import TRAIN, Periods
 from nextpp.events.survey import inspect
 from nextpp.events.times import Moment
+from nextpp.events.transfer import describe_few
 from nextpp.explorer import NetworkExplorer
 from nextpp.exports import export
 from nextpp.model.devices import choose_device
@@ -136,8 +137,17 @@ def baseline(
     test_start: Moment | None = None,
     test_end: Moment | None = None,
 ) -> Predictor:
-    """Fit `etas`, `hawkes` or `poisson` to the training split that `fit` would choose."""
-    description = _describe(events, Periods(train_start, val_start, test_start, test_end))
+    """Fit `etas`, `hawkes` or `poisson` to the training split that `fit` would choose.
+
+    ETAS starts from generic parameters, so it also takes earthquakes that are too few to split.
+    """
+    periods = Periods(train_start, val_start, test_start, test_end)
+    try:
+        description = _describe(events, periods)
+    except NextppError:
+        if not (name == "etas" and periods == Periods() and isinstance(events, Events) and events.seismic):
+            raise
+        description = describe_few(events)
     sequences = description.encode(description.conform(events))
     return Predictor(fit_baseline(name, description, sequences, sequences.scored(TRAIN)))
 

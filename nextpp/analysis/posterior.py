@@ -1,6 +1,6 @@
 """The posterior of a few parameters of a point process, under independent normal priors."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,20 +22,23 @@ class Posterior:
     terms: Terms
     mean: Floats  # of the prior
     spread: Floats
+    strain: Callable[[Floats], Floats] | None = None  # (D,) standard deviations by which each set breaks a bound
 
     def _log_density(self, standardised: Floats) -> tuple[Floats, Floats]:
-        """Up to a constant; and the log intensities."""
-        log_rates, integrals = self.terms(self.mean + self.spread * standardised)
-        density = log_rates.sum(1) - integrals - np.square(standardised).sum(1) / 2
-        return np.where(np.isfinite(density), density, -np.inf), log_rates
+        """Up to a constant; and the log intensities, with the strain after them."""
+        candidates = self.mean + self.spread * standardised
+        log_rates, integrals = self.terms(candidates)
+        strain = self.strain(candidates) if self.strain else np.zeros(len(candidates))
+        density = log_rates.sum(1) - integrals - (np.square(standardised).sum(1) + np.square(strain)) / 2
+        return np.where(np.isfinite(density), density, -np.inf), np.column_stack([log_rates, strain])
 
-    def laplace(self, tolerance: float = 0.02) -> tuple[Floats, Floats]:
+    def laplace(self, tolerance: float = 0.02, start: Floats | None = None) -> tuple[Floats, Floats]:
         """The mode, and a lower-triangular root of the covariance there, by Fisher scoring.
 
         The information of a point process is the sum, over events, of the outer square of ∇ log λ.
         """
         size = len(self.mean)
-        mode, root = np.zeros(size), np.eye(size) / 10
+        mode, root = np.zeros(size) if start is None else (start - self.mean) / self.spread, np.eye(size) / 10
         for _ in range(_MOST_STEPS):
             densities, log_rates = self._log_density(np.vstack([mode, mode + _PROBE * root.T]))
             inverse = np.linalg.inv(root) / _PROBE
@@ -51,9 +54,15 @@ class Posterior:
             mode = mode + better
         return self.mean + self.spread * mode, self.spread[:, None] * root
 
-    def sample(self, count: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
-        """The mode, and draws: Laplace's, resampled by the true density, which few events leave far from normal."""
-        mode, root = self.laplace(tolerance=0.1)
+    def sample(self, count: int, rng: np.random.Generator, starts: Sequence[Floats] = ()) -> tuple[Floats, Floats]:
+        """The mode, and draws: Laplace's, resampled by the true density, which few events leave far from normal.
+
+        The mode is the highest that is reached from the prior's mean or from any of `starts`.
+        """
+        mode, root = max(
+            (self.laplace(0.1, start) for start in (None, *starts)),
+            key=lambda found: self._log_density((found[0][None] - self.mean) / self.spread)[0][0],
+        )
         noise = rng.standard_normal((_CANDIDATES // 2, len(mode)))
         noise = np.vstack([noise, -noise])
         candidates = mode + noise @ root.T

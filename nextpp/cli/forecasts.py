@@ -10,7 +10,7 @@ import click
 import nextpp
 from nextpp.cli import console
 from nextpp.cli.models import load
-from nextpp.cli.options import Command, as_json, data, device, overwrite, reading, split, take_reading
+from nextpp.cli.options import Command, as_json, data, device, overwrite, reading, split, split_times, take_reading, take_split_times
 
 
 def _sampling(futures: int) -> Callable[[Command], Command]:
@@ -68,7 +68,7 @@ def forecast(
 
     check = partial(check_forecast_targets, out, overwrite=overwrite, next_events=options["next_events"])
     check()  # before the seconds that a model and its data take to load
-    loaded, events = load(model, data, device, take_reading(options), options["at"])
+    loaded, events = load(model, data, device, take_reading(options), {}, options["at"])
     targets = check(description=loaded.description)
     windows = None if days is None else parse_windows(days, events.time_unit)
     with console.percentage("Sampling futures") as progress:
@@ -102,13 +102,14 @@ def forecast(
 @click.option("--min-magnitude", type=float, metavar="M", help="Of the events to count. Default: completeness.")
 @_sampling(500)
 @device
+@split_times
 @reading
 @as_json
 def backtest(model: str, data: tuple[str, ...], days: str | None, device: str, as_json: bool, **options: Any) -> None:
     """Forecast after each large event and at regular dates, and score the forecasts beside a baseline's."""
     from nextpp.analysis.forecasts.wording import parse_window
 
-    loaded, events = load(model, data, device, take_reading(options))
+    loaded, events = load(model, data, device, take_reading(options), take_split_times(options))
     window = None if days is None else parse_window(days, events.time_unit)
     with console.percentage("Backtesting") as progress:
         result = loaded.backtest(events, days=window, progress=progress, **options)

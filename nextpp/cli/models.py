@@ -11,7 +11,7 @@ import nextpp
 from nextpp.analysis.names import BASELINES
 from nextpp.cli import console
 from nextpp.cli.catalogs import read_data
-from nextpp.cli.options import as_json, data, device, reading, split, split_times, take_reading
+from nextpp.cli.options import as_json, data, device, reading, split, split_times, take_reading, take_split_times
 from nextpp.errors import NextppError
 
 if TYPE_CHECKING:
@@ -74,11 +74,12 @@ def train(data: tuple[str, ...], out: Path, resume: bool, as_json: bool, **optio
 @data
 @split
 @device
+@split_times
 @reading
 @as_json
 def evaluate(model: str, data: tuple[str, ...], split: str, device: str, as_json: bool, **options: Any) -> None:
     """Score MODEL on DATA, and say whether it beats the baselines."""
-    loaded, events = load(model, data, device, options)
+    loaded, events = load(model, data, device, take_reading(options), take_split_times(options))
     evaluation = loaded.evaluate(events, split=split)
     sections = {
         f"{evaluation.title} Log-likelihoods are in nats per event.": evaluation.table(),
@@ -93,12 +94,15 @@ def evaluate(model: str, data: tuple[str, ...], split: str, device: str, as_json
 
 
 def load(
-    model: str, data: tuple[str, ...], device: str, options: dict[str, Any], until: str | None = None
+    model: str, data: tuple[str, ...], device: str, options: dict[str, Any], periods: dict[str, str], until: str | None = None
 ) -> tuple["nextpp.Predictor", "Events"]:
     """A baseline is fitted to the data, or to its rows before `until`."""
     if model in BASELINES and not Path(model).exists():
         events = read_data(data, options)
-        loaded = nextpp.baseline(model, events.filter(end=until))
+        loaded = nextpp.baseline(model, events.filter(end=until), **periods)
+    elif periods:
+        given = next(iter(periods)).replace("_", "-")
+        raise NextppError(f"A trained model keeps its own split times. Leave out --{given}, which is for a baseline.")
     else:
         loaded = nextpp.load(model, device=device)
         events = read_data(data, options, loaded.description.source)

@@ -71,3 +71,8 @@ def split_times(command: Command) -> Command:
 def take_reading(options: dict[str, Any]) -> dict[str, Any]:
     """Remove the reading options from a command's options, and return them."""
     return {name: options.pop(name) for name in _READING}
+
+
+def take_split_times(options: dict[str, Any]) -> dict[str, str]:
+    """Likewise for the split times, of which only those that were given are returned."""
+    return {name: time for name in _SPLIT_TIMES if (time := options.pop(name)) is not None}

@@ -12,6 +12,7 @@ from nextpp.events.times import Floats, Ints
 _CLASS_WIDTH = 0.5
 _MOST_CLASSES = 6
 _FEWEST_IN_TOP_CLASS = 5
+_BINS = 60
 _PRIOR_EVENTS = 100  # the weight of the prior b = 1, in events
 
 
@@ -41,6 +42,12 @@ class MagnitudeLaw:
     @property
     def _survival_at_edges(self) -> Floats:
         return 10 ** (-self.b_value * (np.array([*self.edges, self.max_magnitude]) - self.mc))
+
+    def bins(self) -> tuple[Floats, Floats]:
+        """For means over the law: the middles of narrow bins, above completeness, and each one's share."""
+        edges = np.linspace(0, self.max_magnitude - self.mc, _BINS + 1)
+        mass = -np.diff(10 ** (-self.b_value * edges))
+        return (edges[:-1] + edges[1:] - self.step) / 2, mass / mass.sum()
 
     def classify(self, magnitudes: Floats) -> Ints:
         return np.searchsorted(self.edges[1:], magnitudes + MAGNITUDE_TOLERANCE, side="right")

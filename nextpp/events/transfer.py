@@ -1,18 +1,22 @@
 """A model's description, carried over to the catalog that it is to forecast."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
+from nextpp.events.aftershocks import masked_below
 from nextpp.events.catalog import Events
 from nextpp.events.completeness import FEWEST_EVENTS, choose_mc
 from nextpp.events.description import Description
 from nextpp.events.filters import MAGNITUDE_TOLERANCE
-from nextpp.events.magnitudes import MagnitudeLaw, move_law
+from nextpp.events.magnitudes import MagnitudeLaw, fit_law, move_law
 from nextpp.events.marks import Vocabulary
-from nextpp.events.splits import TRAIN
+from nextpp.events.splits import TRAIN, Split
+from nextpp.events.times import Floats
 
 _FEW = 20
+_USUAL_MC = 3.0  # where a few earthquakes give no sign of another: the lowest that the USGS forecasts
 
 
 def transfer(description: Description, known: Events) -> Description:
@@ -38,21 +42,42 @@ def is_familiar(description: Description, events: Events) -> bool:
     return description.begins_in(events) and abs(held - trained) <= 0.05 * trained
 
 
+def describe_few(events: Events) -> Description:
+    """For earthquakes that are too few to split, down to a mainshock alone. They all count as training."""
+    magnitudes, options = events.require_any().table["magnitude"].to_numpy(), events.source.options
+    mc = min(_USUAL_MC, choose_mc(magnitudes, events.times, None)) if options.mc is None else options.mc
+    law, end = fit_law(magnitudes, mc, options.max_magnitude), math.nextafter(events.times.max(), math.inf)
+    split = Split("time", val_start=end, test_start=end)
+    draft = Description(events.source, events.dated, events.time_unit, split, Vocabulary(law.labels), law)
+    gap = events.span / len(events) or draft.day / 4
+    draft = transfer(replace(draft, mean_gap=gap, first_time=float(events.times.min())), events)
+    sequences = draft.encode(draft.filter(events))
+    counts = np.bincount(sequences.marks, minlength=len(draft.marks))
+    return replace(draft, mark_counts=tuple(counts.tolist()), scored_events=(len(sequences.scored(TRAIN)), 0, 0))
+
+
 def _completeness(description: Description, law: MagnitudeLaw, events: Events) -> float:
     """The user's; or else the model's, unless the magnitudes plainly belong to another."""
     magnitudes, asked = events.table["magnitude"].to_numpy(), events.source.options.mc
+    masked = masked_below(magnitudes, events.times / description.day)
     if asked not in (None, law.mc, description.source.options.mc):
-        return choose_mc(magnitudes, events.times, asked) if _begin_above(magnitudes, asked) else asked
-    if _begin_above(magnitudes, law.mc):
+        return choose_mc(magnitudes, events.times, asked) if _begin_above(magnitudes, masked, asked) else asked
+    if _begin_above(magnitudes, masked, law.mc):
         return choose_mc(magnitudes, events.times, None if asked is None else law.mc)
-    if asked is None and len(events) >= FEWEST_EVENTS and not description.begins_in(events):
-        above = [np.sum(magnitudes >= law.mc + step - MAGNITUDE_TOLERANCE) for step in (0, 0.5, 1)]
-        if above[0] < _FEW or above[0] - above[1] < above[1] - above[2]:  # too few, or most small ones are missed
+    if asked is None and not description.begins_in(events.filter(mc=law.mc)):
+        clear = magnitudes[masked <= law.mc]
+        above = [np.sum(clear >= law.mc + step - MAGNITUDE_TOLERANCE) for step in (0, 0.5, 1)]
+        few = np.sum(magnitudes >= law.mc - MAGNITUDE_TOLERANCE)
+        missed = len(clear) >= FEWEST_EVENTS and above[0] - above[1] < above[1] - above[2]
+        if missed or not few or (few < _FEW and len(events) >= FEWEST_EVENTS):
             return choose_mc(magnitudes, events.times, None)
     return law.mc
 
 
-def _begin_above(magnitudes: np.ndarray, mc: float) -> bool:
-    """Whether the smallest is so far above `mc` that chance would do it once in a thousand catalogs."""
-    excess = float(magnitudes.min()) - mc
-    return excess > 0.15 and (len(magnitudes) - 1) * excess > 3
+def _begin_above(magnitudes: Floats, masked: Floats, mc: float) -> bool:
+    """Whether the smallest is so far above `mc` that chance would do it once in a thousand catalogs.
+
+    An event that came while a large earthquake `masked` the small ones says less, or nothing.
+    """
+    excesses = (magnitudes.min() - np.maximum(masked, mc)).clip(min=0)
+    return bool(excesses.max() > 0.15 and excesses.sum() - excesses.max() > 3)

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from nextpp.events.magnitudes import MagnitudeLaw
 from nextpp.events.times import Floats
 from nextpp.model.intensity import Clock
 
@@ -66,14 +67,25 @@ class Backbone(nn.Module):
         return torch.exp(magnitudes[..., None] * self.exponents)
 
     def log_rates(self, sums: Tensor, tuning: Tuning | None = None) -> Tensor:
-        """(N, C, J) → the log intensity at the knots, (N, K). A tuning's leading dimensions broadcast with N."""
+        """(N, C, J) → the log intensity at the knots, (N, K)."""
+        background = tuning.background[..., None] if tuning else self.background
+        return torch.log(background + self.offspring(sums, tuning) @ self.kernels)
+
+    def offspring(self, sums: Tensor, tuning: Tuning | None = None) -> Tensor:
+        """(N, C, J) → the children still to come at each scale, (N, J). A tuning broadcasts with N."""
+        children = (sums * self.log_offspring.exp()).sum(-2)
         if tuning is None:
-            return torch.log(self.background + (sums * self.log_offspring.exp()).sum(1) @ self.kernels)
+            return children
         # The ratio of two channels gives the typical magnitude of the events that a scale remembers.
         magnitudes = torch.log(sums[..., -1, :] / sums[..., -2, :]) / float(self.exponents[-1] - self.exponents[-2])
-        gains = tuning.gains + tuning.alpha[..., None] * (magnitudes.clamp(0, 10) - _USUAL_EXCESS)
-        excitation = (sums * self.log_offspring.exp()).sum(-2) * gains.exp()
-        return torch.log(tuning.background[..., None] + excitation @ self.kernels)
+        return children * torch.exp(tuning.gains + tuning.alpha[..., None] * (magnitudes.clamp(0, 10) - _USUAL_EXCESS))
+
+    def branching(self, law: MagnitudeLaw, within: float, tuning: Tuning | None = None) -> Tensor:
+        """The mean number of direct aftershocks that an earthquake has `within` a time; (F,) with a tuning."""
+        magnitudes, shares = (self.scales.new_tensor(each) for each in law.bins())
+        tuning = tuning and Tuning(*(column[:, None] for column in tuning))
+        children = self.offspring(self.event_weights(magnitudes)[..., None], tuning)
+        return children @ -torch.expm1(-within / self.scales) @ shares
 
     def support(self, log_rates: Tensor) -> Tensor:
         """1 at the rates that training saw, and falling to 0 below them."""

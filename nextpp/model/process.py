@@ -58,6 +58,7 @@ class Process(nn.Module):
         super().__init__()
         self.training = False
         self.description, self.clock, self.evidence = description, clock, evidence
+        self.trained_law = description.law  # which stays when the process is moved to another catalog
         self.register_buffer("scales", torch.tensor(scales, dtype=torch.float64), persistent=False)
         shares = description.law.shares if description.law else description.observed_shares
         self.register_buffer("log_shares", torch.tensor(shares).log().float(), persistent=False)
@@ -95,8 +96,9 @@ class Process(nn.Module):
         """The same process for a catalog with another magnitude law, of as many classes."""
         moved = copy.deepcopy(self)
         moved.description = description
-        if description.law:
-            moved.log_shares.copy_(torch.tensor(description.law.shares).log())
+        if description.law and (law := self.description.law):  # fitted shares keep their ratios to the law's
+            change = torch.tensor(description.law.shares / law.shares).log().to(self.log_shares)
+            moved.log_shares.copy_((self.log_shares + change).log_softmax(0))
         return moved
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from nextpp.analysis.posterior import Posterior
-from nextpp.events.aftershocks import GENERIC, GENERIC_SPREAD, EtasParameters
+from nextpp.events.aftershocks import BRANCHING_DAYS, BRANCHING_SPREAD, GENERIC, GENERIC_SPREAD, MOST_BRANCHING, EtasParameters
 from nextpp.events.description import Description
 from nextpp.events.sequences import Sequences
 from nextpp.events.times import Floats, Ints
@@ -77,5 +77,16 @@ def fit_etas(description: Description, sequences: Sequences, rows: Ints) -> Etas
             integrals.append(background * waited + faded @ offspring)
         return np.array(log_rates), np.array(integrals)
 
-    mode, _ = Posterior(terms, np.log(GENERIC)[_ALPHA_FIRST], np.array(GENERIC_SPREAD)[_ALPHA_FIRST]).laplace()
+    def strain(candidates: Floats) -> Floats:
+        assert description.law
+        sizes, shares = description.law.bins()
+        within = -np.expm1(-BRANCHING_DAYS / _SCALES_DAYS)
+        ratios = [
+            productivity * (omori_offspring(_SCALES_DAYS, c, p) @ within) * (np.exp(alpha * sizes) @ shares)
+            for alpha, _, productivity, c, p in np.exp(candidates).tolist()
+        ]
+        return np.log(np.array(ratios) / MOST_BRANCHING).clip(min=0) / BRANCHING_SPREAD
+
+    prior, spread = np.log(GENERIC)[_ALPHA_FIRST], np.array(GENERIC_SPREAD)[_ALPHA_FIRST]
+    mode, _ = Posterior(terms, prior, spread, strain).laplace()
     return Etas(description, EtasParameters(*np.exp(mode)[np.argsort(_ALPHA_FIRST)].tolist()), len(rows))

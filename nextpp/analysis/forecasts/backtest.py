@@ -15,6 +15,7 @@ from nextpp.analysis.forecasts.wording import cap_notices
 from nextpp.analysis.names import BASELINES
 from nextpp.errors import NextppError
 from nextpp.events.catalog import Events
+from nextpp.events.completeness import FEWEST_EVENTS
 from nextpp.events.description import Description
 from nextpp.events.sequences import Sequences
 from nextpp.events.splits import TEST, part_named
@@ -23,7 +24,7 @@ from nextpp.events.transfer import is_familiar, transfer
 from nextpp.limits import MAX_BACKTEST_FUTURES, check_limit
 from nextpp.model.process import History, Process
 
-_LEAD_EVENTS = 20  # that a lone sequence needs before its first forecast
+_LEAD_EVENTS = 20  # that a lone sequence needs before its first forecast; a long one waits for enough to find its mc
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,8 @@ def _bounds(description: Description, events: Events, part: int | None) -> tuple
     """Of the forecasts' times, where the split or a lone sequence sets any."""
     split, start, end = description.split, -math.inf, math.inf
     if len(events.require_any().sequences) == 1:
-        start, end = float(events.times[min(_LEAD_EVENTS, len(events)) - 1]), events.last_known
+        lead = max(_LEAD_EVENTS, min(len(events) // 10, FEWEST_EVENTS))
+        start, end = float(events.times[min(lead, len(events)) - 1]), events.last_known
     if split.by == "time" and part is not None:
         edges = (split.train_start, split.val_start, split.test_start, split.test_end)
         start = max(start, -math.inf if edges[part] is None else edges[part] or 0.0)
