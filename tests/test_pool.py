@@ -13,6 +13,7 @@ from nextpp.runs.pool import Pool
 from tests import needs, samples
 from tests.cluster import misbehave, running
 from tests.dashboard import wait_until
+from tests.test_cli import run
 
 JOBS = ["fine", "dies once", "raises", "always dies", "also fine"]
 
@@ -122,7 +123,10 @@ def test_an_address_without_a_scheduler_gives_a_plain_message(address, monkeypat
         list(Pool(scheduler=address.format(port=needs.free_port())).run(abs, [1]))
 
 
-def test_without_the_extra_the_error_says_how_to_install_it(monkeypatch):
+@pytest.mark.parametrize("command", [["backtest", "poisson"], ["study", "--out", "out"]])
+def test_without_the_extra_the_error_says_how_to_install_it(command, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(nextpp.NextppError, match=r"pip install '\.\[cluster\]'"):
-        list(Pool(scheduler="tcp://127.0.0.1:1").run(abs, [1]))
+    monkeypatch.chdir(tmp_path)
+    samples.log(100).to_csv("a.csv", index=False)
+    result = run(*command, "a.csv", "--scheduler", "tcp://127.0.0.1:1")
+    assert result.exit_code == 1 and "pip install '.[cluster]'" in result.stderr

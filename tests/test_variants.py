@@ -79,6 +79,11 @@ def test_a_block_starts_from_the_mean_of_its_events_and_evolves_until_the_next_e
     assert not np.allclose(seen.states[7, 0], seen.states[4, 0], atol=1e-3)
 
 
+def test_without_cross_attention_the_explorer_finds_all_weight_on_the_event_itself(variants, quakes):
+    found = variants["no-cross-attention"].explore(quakes).concentration(sample=10)
+    assert_allclose([*found.by_epoch["cross_attention"], found.bias_alone["cross_attention"]], 1)
+
+
 def test_influence_in_blocks_is_what_deleting_the_row_does(variants, quakes):
     exploring.test_influence_is_what_deleting_the_row_from_the_file_does(variants["blocks of 4"], quakes, 101)
 

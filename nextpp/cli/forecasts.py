@@ -100,6 +100,7 @@ def forecast(
 )
 @click.option("--mainshock-magnitude", type=float, metavar="M", help="Default: about 3 above completeness.")
 @click.option("--min-magnitude", type=float, metavar="M", help="Of the events to count. Default: completeness.")
+@click.option("--scheduler", metavar="ADDRESS", help="Sample on this Dask cluster, such as tcp://host:8786.")
 @_sampling(500)
 @device
 @split_times

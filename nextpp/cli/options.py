@@ -49,7 +49,6 @@ data = click.argument("data", nargs=-1, required=True)
 overwrite = click.option("--overwrite", is_flag=True, help="Replace FILE if it exists.")
 out_file = click.option("--out", required=True, metavar="FILE", help="QuakeML if it ends in .xml, and otherwise CSV.")
 device = click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", show_default=True)
-scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, such as tcp://host:8786.")
 split = click.option(
     "--split", type=click.Choice(["test", "validation", "train", "all"]), default="test", show_default=True
 )

@@ -8,7 +8,7 @@ import click
 import nextpp
 from nextpp.cli import console
 from nextpp.cli.catalogs import read_data
-from nextpp.cli.options import as_json, data, device, reading, scheduler, split_times, take_reading
+from nextpp.cli.options import as_json, data, device, reading, split_times, take_reading
 from nextpp.errors import NextppError
 from nextpp.runs.studies.design import KINDS, MODELS, Design, parse_vary
 
@@ -26,7 +26,7 @@ from nextpp.runs.studies.design import KINDS, MODELS, Design, parse_vary
 )
 @click.option("--vary", multiple=True, metavar="NAME=A,B", help="A setting to search over. May be given several times.")
 @click.option("--workers", type=int, help="Processes on this machine. Default: one a core.")
-@scheduler
+@click.option("--scheduler", metavar="ADDRESS", help="Train on this Dask cluster, such as tcp://host:8786.")
 @device
 @split_times
 @reading
