@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from app import text
@@ -72,9 +73,14 @@ def _progress(folder: StudyFolder, drawn: float) -> None:
     st.caption("The study carries on if you leave this page, reload it or restart the server.")
 
 
+def _table(table: pd.DataFrame) -> None:
+    """A static one, since it wraps its text where a grid would cut it."""
+    st.table(table.map(text.literal), hide_index=True)
+
+
 def _results(study: Study) -> None:
     (_, scores), *others = study.tables().items()
-    st.dataframe(scores, hide_index=True, height="content")
+    _table(scores)
     st.caption(text.literal(f"{study.outline} A higher log-likelihood is better, and a lower RMSE and error rate."))
     if study.notices:
         st.info("\n".join(f"- {text.literal(notice)}" for notice in study.notices))
@@ -96,10 +102,7 @@ def _results(study: Study) -> None:
     )
     for heading, table in others:
         st.subheader(heading, anchor=False)
-        if "Claim" in table:  # sentences, which only a static table wraps
-            st.table(table.map(text.literal), hide_index=True)
-        else:
-            st.dataframe(table, hide_index=True, height="content")
+        _table(table)
         if heading in _HOW_TO_READ:
             st.caption(_HOW_TO_READ[heading])
     if study.kind in ("compare", "stability") and len(study.tau):

@@ -12,6 +12,10 @@ from tests.dashboard import wait_until
 from tests.test_pages import linked, opened, store, widget
 
 
+def shown(app, number):
+    return app.table[number].value.replace("[\\\\\u2060]", "", regex=True)
+
+
 @pytest.mark.parametrize("data", ["earthquake", "taxi"])
 def test_the_bundled_studies_are_whole_and_on_the_papers_data(data):
     for kind, names in (("compare", set(MODELS) - {"etas"}), ("ablation", set(ABLATIONS))):
@@ -21,12 +25,12 @@ def test_the_bundled_studies_are_whole_and_on_the_papers_data(data):
 
 def test_the_page_opens_on_bundled_results_and_a_link_chooses_others():
     app = opened("compare")
-    assert app.dataframe[0].value.equals(nextpp.load_study("earthquake-compare").table())
-    assert "DLTPP (published figures only)" in app.dataframe[1].value["Model"].tolist()
+    assert shown(app, 0).equals(nextpp.load_study("earthquake-compare").table())
+    assert "DLTPP (published figures only)" in shown(app, 1)["Model"].tolist()
     assert all(json.loads(chart.proto.spec)["data"] for chart in app.get("plotly_chart"))
     widget(app.selectbox, "Study").set_value("taxi-ablation").run()
     again = linked("compare", **app.query_params)
-    assert again.dataframe[0].value.equals(nextpp.load_study("taxi-ablation").table())
+    assert shown(again, 0).equals(nextpp.load_study("taxi-ablation").table())
     assert not any("Delete" in button.label for button in again.button)
 
 
@@ -39,17 +43,16 @@ def test_a_study_runs_behind_the_page_and_can_be_stopped_resumed_and_deleted(mon
     widget(app.button, "Start").click().run()
     folder = next(iter(library.all_studies().values()))
     assert folder.active and "0 of 3" in app.get("progress")[0].proto.text
-    widget(app.button, "Start").click().run()
-    assert sum(not library.is_bundled(each) for each in library.all_studies().values()) == 1
-
     widget(app.button, "Stop").click().run()
     wait_until(lambda: not folder.active)
     assert not folder.study().complete
     widget(app.run().button, "Resume").click().run()
+    widget(app.button, "Start").click().run()
+    assert sum(not library.is_bundled(each) for each in library.all_studies().values()) == 1
     wait_until(lambda: not folder.active)
     events = nextpp.read(frame)
     expected = nextpp.baseline("poisson", events).evaluate(events).log_likelihood
-    assert app.run().dataframe[0].value["Log-likelihood"][0] == f"{expected:.3f} ± 0.000"
+    assert shown(app.run(), 0)["Log-likelihood"][0] == f"{expected:.3f} ± 0.000"
 
     widget(app.button, "Delete").click().run()
     assert not (folder.path.exists() or app.exception)

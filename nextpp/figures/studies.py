@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 
 from nextpp.errors import NextppError, listing
 from nextpp.figures import theme
+from nextpp.figures.training import epoch_axis
 from nextpp.runs.studies.results import Study
 
 _AXES = {
@@ -30,7 +31,7 @@ def study_scores(study: Study, score: str = "log_likelihood") -> go.Figure:
     results, figure = study.results, go.Figure()
     if study.kind in _LEVEL_AXES:
         for (name, rows), colour in zip(results.groupby("title", sort=False), cycle(theme.COLOURS)):
-            bars = {"array": rows[f"{score}_sd"].fillna(0)}
+            bars = {"array": rows[f"{score}_sd"]}
             figure.add_scatter(
                 x=rows["level"], y=rows[score], error_y=bars, name=name, line_color=colour, mode="lines+markers"
             )
@@ -45,7 +46,7 @@ def study_scores(study: Study, score: str = "log_likelihood") -> go.Figure:
         figure.add_scatter(
             x=results[score][rows],
             y=labels[rows],
-            error_x={"array": results[f"{score}_sd"][rows].fillna(0), "color": theme.GREY},
+            error_x={"array": results[f"{score}_sd"][rows], "color": theme.GREY},
             name=name,
             mode="markers",
             marker={"size": 11, "symbol": symbol, "color": theme.BLUE, "line": {"width": 2, "color": theme.BLUE}},
@@ -73,4 +74,4 @@ def study_tau(study: Study) -> go.Figure:
                 hovertemplate=f"Seed {seed}, epoch %{{x}}: %{{y:.4g}}",
             )
     down = {"title": "τ, the latent standard deviation", "rangemode": "tozero"}
-    return theme.styled(figure, 360, xaxis_title="Epoch", yaxis=down, showlegend=True)
+    return theme.styled(figure, 360, xaxis=epoch_axis(study.tau.drop_duplicates("epoch")), yaxis=down, showlegend=True)

@@ -140,6 +140,8 @@ class Study:
                 f"Each neural model had {design.max_seconds:g} s to train, on one thread. One that reached this cap "
                 "might do better with longer."
             )
+            if (runs["seconds"][runs["ending"] == "capped"] > 1.5 * design.max_seconds).any():
+                notices[-1] += " Some took longer to end their first epoch."
         if design.epochs:
             notices.append(f"No neural model trained past epoch {design.epochs}.")
         if runs["device"].str[:3].nunique() > 1:

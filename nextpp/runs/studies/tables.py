@@ -61,7 +61,7 @@ def published_table(results: pd.DataFrame, published: Mapping[str, Figures]) -> 
             cells[f"{heading} here"] = "" if ours is None else figure(score, ours[score])
             theirs = getattr(figures, score)
             cells[f"{heading}, paper"] = (
-                "" if theirs is None else f"{100 * theirs:.3g}%" if score == "error_rate" else f"{theirs:.3f}"
+                "" if theirs is None else f"{100 * theirs:#.3g}%" if score == "error_rate" else f"{theirs:.3f}"
             )
         rows.append(cells)
     return pd.DataFrame(rows)
