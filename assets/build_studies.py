@@ -1,6 +1,6 @@
 """Run the comparison and the ablations on Earthquake and Taxi, bundle them for Compare, and print their tables.
 
-    python assets/build_studies.py --data FOLDER [--seeds 3] [--cap 50] [NAME ...]
+    python assets/build_studies.py --data FOLDER [--seeds 3] [--cap 45] [NAME ...]
 
 FOLDER holds benchmarks/, as docs/benchmarks.md describes. Needs the `rivals` extra. If it is cut short, run it again:
 it keeps the finished trainings, unless their settings have changed since.
@@ -34,7 +34,7 @@ def bundle(study: Study, path: Path) -> None:
 @click.argument("names", nargs=-1, type=click.Choice(NAMES))
 @click.option("--data", required=True, type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--seeds", default=3, show_default=True, type=click.IntRange(1))
-@click.option("--cap", default=50.0, show_default=True, help="The most seconds for one training in a comparison.")
+@click.option("--cap", default=45.0, show_default=True, help="The most seconds for one training in a comparison.")
 @click.option("--workers", type=int, help="Default: one a core.")
 @click.option("--work", default="runs/studies", show_default=True, type=Path, help="Where the studies are run.")
 def main(names: tuple[str, ...], data: Path, seeds: int, cap: float, workers: int | None, work: Path) -> None:
