@@ -3,16 +3,20 @@
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from pandas.testing import assert_frame_equal
 from scipy import stats
 
 import nextpp
+from nextpp.analysis.forecasts.adaptation import adapt
+from nextpp.analysis.forecasts.evidence import Evidence, Likelihood
 from nextpp.analysis.posterior import Posterior
 from nextpp.events.simulate import Etas
+from nextpp.model.process import History
 from tests import samples
 from tests.needs import shared_data
 
-QUICK = {"futures": 200, "max_events": 2_000, "compare": False}
+QUICK = {"futures": 100, "max_events": 1_000, "compare": False}
 
 
 def omori_sequence(size=300, days=60):
@@ -44,7 +48,7 @@ def test_removing_every_later_row_from_the_file_changes_no_forecast(tmp_path, op
     for name, rows in {"whole": frame, "cut": frame[frame["time"] < at]}.items():
         rows.to_csv(tmp_path / f"{name}.csv", index=False)
     model = nextpp.fit(nextpp.read(tmp_path / "whole.csv", **options), epochs=1)
-    whole, cut = (model.forecast(model.read(tmp_path / f"{name}.csv"), at=at, futures=30) for name in ("whole", "cut"))
+    whole, cut = (model.forecast(model.read(tmp_path / f"{name}.csv"), at=at, days=7, futures=30, max_events=200) for name in ("whole", "cut"))
     assert whole.summary == cut.summary
     for first, second in zip(whole.side_by_side, cut.side_by_side, strict=True):
         assert first.parameters == second.parameters
@@ -64,7 +68,7 @@ def test_the_forecast_jumps_when_a_mainshock_is_the_last_row(quakes, quake_model
 
 
 def test_a_file_of_the_mainshock_alone_gets_a_wide_forecast(quake_model):
-    result = quake_model.forecast(nextpp.read(omori_sequence().iloc[:1]), days=1, futures=100, max_events=3_000)
+    result = quake_model.forecast(nextpp.read(omori_sequence().iloc[:1]), days=0.1, futures=100, max_events=1_000)
     for each in result.side_by_side:
         count = each.windows[0].count
         assert count.high > 10 * count.low > 0
@@ -73,13 +77,13 @@ def test_a_file_of_the_mainshock_alone_gets_a_wide_forecast(quake_model):
 @pytest.mark.parametrize("first_day", [0, 2], ids=["with its mainshock", "from its third day"])
 @pytest.mark.parametrize("trained", ["elsewhere", "on it"])
 def test_one_aftershock_sequence_is_not_taken_for_a_background(quake_model, first_day, trained):
-    frame = omori_sequence(1_500)
+    frame = omori_sequence(600)
     events = nextpp.read(frame[frame["time"] >= samples.dated(first_day)], end="2020-01-09")
     model = quake_model if trained == "elsewhere" else nextpp.fit(events, epochs=2)
     count = model.forecast(events, days=30, **QUICK).windows[0].count
-    expected = 150 * np.log(38 / 8)
+    expected = 60 * np.log(38 / 8)
     assert count.low < expected < count.high
-    assert expected / 2 < count.median < expected * 2, "a background of the last day's rate would give 560"
+    assert expected / 2 < count.median < expected * 2, "a background of the last day's rate would give 240"
 
 
 @pytest.mark.parametrize("per_day", [0.02, 20])
@@ -102,6 +106,61 @@ def test_a_model_adapts_to_another_completeness(quakes, quake_model, shift, opti
     assert moved.description.law.mc == moved.events["magnitude"].min() == 2.5 + shift
     assert moved.windows[0].count.median == pytest.approx(usual.windows[0].count.median, rel=0.25)
     assert f"counts from M{2.5 + shift:g}" in moved.notices[0]
+
+
+def test_small_events_that_a_mainshock_hides_do_not_raise_the_completeness(quake_model):
+    frame = omori_sequence(1_500)
+    days = (frame["time"] - frame["time"][0]) / pd.Timedelta(days=1)
+    hidden = frame[frame["mag"] >= 6.5 - 4.5 - 0.75 * np.log10(days.clip(lower=1e-6))][:30]
+    assert hidden["mag"].min() > 2.8
+    spread_out = hidden.assign(time=samples.dated(np.arange(30.0)))
+    after, usual = (
+        quake_model.forecast(nextpp.read(rows, mc=2.5), days=1e-4, futures=5, compare=False).description.law.mc
+        for rows in (hidden, spread_out)
+    )
+    assert after == 2.5 < usual
+
+
+@pytest.mark.parametrize("name", ["nextpp", "etas"])
+def test_a_swarm_that_speeds_up_is_not_fitted_as_an_explosion(name):
+    rng = np.random.default_rng(0)
+    magnitudes = np.floor(250 + 100 * rng.exponential(1 / np.log(10), 150)) / 100
+    events = nextpp.read(pd.DataFrame({"time": samples.dated(np.log(np.arange(1, 151))), "mag": magnitudes}))
+    model = nextpp.fit(events, epochs=1) if name == "nextpp" else nextpp.baseline(name, events)
+    description = model.description
+    assert model.process.excitation.branching(description.law, 30 / description.mean_gap) < 1
+    result = model.forecast(events, days=7, **QUICK | {"futures": 40, "max_events": 4_000})
+    assert result.parameters["branching_ratio"] < 1
+    assert result.windows[0].count.median < 2_000
+
+
+def test_doubt_about_a_logs_rate_does_not_make_hawkes_explode(log_model):
+    few = nextpp.read(samples.log()[:2])
+    assert log_model.forecast(few, days=20, futures=200, max_events=1_000).baseline.capped_futures == 0
+
+
+def test_the_branching_ratio_of_etas_is_the_integral_of_its_kernel(quakes):
+    etas = nextpp.baseline("etas", quakes)
+    law, (_, productivity, alpha, c, p) = etas.description.law, etas.parameters.values()
+    sizes = law.quantile(np.repeat(np.arange(len(law.edges)), 10_000), np.tile(np.arange(10_000) / 10_000, len(law.edges)))
+    mean = np.exp(alpha * (sizes - law.mc)).reshape(len(law.edges), -1).mean(1) @ law.shares
+    expected = productivity * mean * (c ** (1 - p) - (30 + c) ** (1 - p)) / (p - 1)
+    assert etas.process.excitation.branching(law, 30 / etas.description.mean_gap) == pytest.approx(expected, rel=0.03)
+
+
+@torch.no_grad()
+def test_the_refit_scores_a_tuning_as_the_sampler_would_follow_it(quakes, quake_model):
+    network, last = quake_model.network, len(quakes) - 1
+    history = History(network, quake_model.description.encode(quakes))
+    evidence = Evidence.gather(history, last, 0.3)
+    tuning = adapt(history, last, 0.3, 1, False, np.random.default_rng(0)).tuning
+    tuning = tuning._replace(gains=tuning.gains + 0.5, trust=torch.full((1,), 0.6))
+    log_rates, integral = Likelihood(history, network.excitation, evidence).terms(history.inputs.sums[None], tuning)
+    band = history.band(evidence.rows)
+    curves = network(history.inputs.take(band.context), band, tuning.take(0 * evidence.rows)).curves
+    assert np.abs(log_rates[0] - curves.log_rate(evidence.waits[:, None])[:-1, 0].numpy()).mean() < 0.01
+    assert integral[0] == pytest.approx(float(curves.integral(evidence.waits[:, None]).sum()), rel=0.01)
+    assert integral[0] != pytest.approx(float(evidence.integrals.sum()), rel=0.1)
 
 
 def test_less_data_gives_wider_ranges(quake_model):

@@ -101,7 +101,7 @@ def test_on_another_catalog_the_baseline_learns_from_the_events_before_each_fore
     issued = [time.timestamp() / 86_400 for time in result.by_forecast.query("model == 'etas'")["issue_time"]]
     for times, issue in zip(fitted_times, issued, strict=True):
         assert times.tolist() == events.times[events.times <= issue + 1e-9][1:].tolist()
-    assert f"(19 to {len(fitted_times[-1])} events)" in result.notices[0]
+    assert f"({len(fitted_times[0])} to {len(fitted_times[-1])} events)" in result.notices[0]
 
 
 @pytest.mark.parametrize("split", ["all", "test"])

@@ -143,6 +143,23 @@ def test_backtest_gives_both_models_scores_for_both_kinds_of_forecast(folder):
     assert "3 forecasts of 1.5 days" in run(*arguments, "--mainshock-magnitude", 9).stdout
 
 
+def test_a_baseline_takes_split_times(folder):
+    arguments = ["poisson", folder / "a.csv", "--time-column", "when", "--val-start", "2020-10", "--test-start", "2021"]
+    times = pd.to_datetime(pd.read_csv(folder / "a.csv")["when"], format="ISO8601")
+    assert answer("evaluate", *arguments)["events"] == (times >= "2021").sum()
+    first = answer("backtest", *arguments, "--futures", 5, "--dates", 2, "--mainshock-magnitude", 9)["by_forecast"][0]
+    assert first["issue_time"].startswith("2021-01-01T00:00")
+
+
+@pytest.mark.parametrize(("options", "mc"), [([], 3), (["--mc", 4], 4)])
+def test_etas_forecasts_from_a_mainshock_alone(tmp_path, options, mc):
+    (tmp_path / "one.csv").write_text("time,mag\n2024-03-01T10:00:00Z,6.4\n")
+    printed = answer("forecast", "etas", tmp_path / "one.csv", "--days", 1, "--futures", 100, *options)
+    generic = 0.006 * np.exp(2 * (6.4 - mc)) * (0.005**-0.1 - 1.005**-0.1) / 0.1  # direct aftershocks
+    assert printed["mc"] == mc
+    assert generic / 2 < printed["windows"][0]["count"]["median"] < generic * 2
+
+
 @pytest.mark.parametrize("name", ["etas", "hawkes", "poisson"])
 def test_a_baseline_stands_in_for_a_model(folder, name):
     arguments, few = [name, folder / "a.csv", "--time-column", "when"], ["--futures", 20, "--days", 1]
@@ -176,6 +193,7 @@ def test_a_baseline_stands_in_for_a_model(folder, name):
         ("forecast run a.csv --days 1,365days", "a unit with each length"),
         ("forecast run a.csv --days 3m", "Cannot read the window"),
         ("backtest run a.csv --days 1,7", "one window"),
+        ("backtest run a.csv --test-start 2021", "keeps its own split times"),
         ("forecast etas synthetic-log", "ETAS needs magnitudes"),
     ],
 )

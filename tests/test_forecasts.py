@@ -82,9 +82,10 @@ def test_the_next_events_of_a_constant_rate_have_gamma_waits():
     assert (result.events.groupby("future").size() == 5).sum() == 4_000
     assert (result.capped_futures, result.windows[0].days) == (0, None)
     for number in (1, 5):
-        expected = stats.gamma(number, scale=0.5).ppf([0.025, 0.5, 0.975])
-        assert_allclose(result.arrivals.loc[number, ["low", "median", "high"]], expected, rtol=0.05, atol=0.005)
-    assert_allclose(result.next_event.waits, stats.expon(scale=0.5).ppf(result.next_event.waits.index), 0.1, 0.01)
+        levels = np.array([0.025, 0.5, 0.975])
+        reached = stats.gamma(number, scale=0.5).cdf(result.arrivals.loc[number, ["low", "median", "high"]])
+        assert (np.abs(reached - levels) < 4 * np.sqrt(levels * (1 - levels) / 4_000)).all()
+    assert_allclose(stats.expon(scale=0.5).cdf(result.next_event.waits), result.next_event.waits.index, atol=0.03)
 
 
 def test_the_next_events_mark_follows_the_history():

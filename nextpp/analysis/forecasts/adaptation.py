@@ -19,6 +19,7 @@ _EVENTS_FOR_TRUST = 2_000  # in training, with which the network's correction co
 _FAMILIAR_EVENTS = 1_000  # in training, which halve the prior variance of the first three changes on the same catalog
 _YOUNG_DAYS = 365  # a catalog shorter than this may lie wholly in the wake of an earlier mainshock,
 _UNSEEN_MAINSHOCK = 4.0  # which is searched for from this far above completeness
+_MOST_HAWKES_BRANCHING = 0.9
 _TRIGGER_SPREAD = 1.0  # of the prior on a fitted trigger's log productivity
 
 
@@ -75,8 +76,10 @@ def adapt(history: History, row: int, quiet: float, futures: int, familiar: bool
 
 
 def _by_level(history: History, level: float, spread: float, futures: int, rng: np.random.Generator) -> Adapted:
-    """Only the overall rate is in doubt."""
-    levels = torch.tensor(rng.normal(level, spread, futures), device=history.process.device).float()
+    """Only the overall rate is in doubt. That scales a Hawkes process's branching too, but never past the bound."""
+    ratio = history.process.fitted.get("branching_ratio")
+    most = max(math.log(_MOST_HAWKES_BRANCHING / ratio), 0) if ratio else None
+    levels = torch.tensor(rng.normal(level, spread, futures).clip(max=most), device=history.process.device).float()
     unread = torch.zeros_like(levels)
     return Adapted(
         Tuning(levels, unread, unread, unread, unread, unread[:, None, None]), {"rate_factor": math.exp(level)}
