@@ -20,8 +20,8 @@ from nextpp.analysis.published import published_for
 from nextpp.analysis.verdict import verdict
 from nextpp.events.description import describe
 from nextpp.exports.spreadsheet import backtest_bytes
-from nextpp.runs.library import import_model
 from nextpp.exports.tables import plain_table
+from nextpp.runs.library import import_model
 from tests import samples
 from tests.dashboard import wait_until
 from tests.test_pages import opened, store, widget
@@ -256,7 +256,7 @@ def test_the_page_shows_the_librarys_answers(seismic, tmp_path):
     run = import_model((tmp_path / "model").read_bytes())
     app, shown = opened(), []
     app.session_state.run = run.path.name
-    app.switch_page("../pages/evaluate.py")
+    app.switch_page("../pages/evaluate.py").run()
 
     def show(tab):
         app.session_state["evaluate-tab"] = tab

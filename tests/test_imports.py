@@ -20,6 +20,7 @@ DASHBOARD = {"streamlit", "plotly", "obspy"}
             {"torch"},
         ),
         ("import app.study_form, app.study_panel, nextpp.studying", {"torch", "joblib", "distributed"}),
+        ("import nextpp; nextpp.load('earthquake')", {"torch._dynamo", "scipy.stats"}),
         ("import nextpp; nextpp.export", {"torch", *DASHBOARD}),
         ("import nextpp.api", {"easy_tpp", "joblib", "platformdirs", "python_calamine", *DASHBOARD}),
     ],
