@@ -9,6 +9,7 @@ import pandas as pd
 
 from nextpp.analysis.evaluation import Scores
 from nextpp.analysis.published import Figures, ablation_figures, model_figures
+from nextpp.events.times import UNNAMED_UNIT
 from nextpp.runs.studies import tables
 from nextpp.runs.studies.claims import Claim, check_claims
 from nextpp.runs.studies.design import KINDS
@@ -45,12 +46,13 @@ class Study:
 
     @property
     def outline(self) -> str:
-        design = self.plan.design
+        design, unit = self.plan.design, self.plan.description.time_unit
+        unit = "the data's own unit" if unit == UNNAMED_UNIT else unit
         seeds = f"Means ± standard deviations over {design.seeds} seeds" if design.seeds > 1 else "One seed"
         preset = "" if KINDS[self.kind].models else f", from the {design.preset} preset"
         return (
             f"{seeds}{preset}, on {self.events:,} {self.split} events. Log-likelihoods are in nats per event, with "
-            f"time in {self.plan.description.time_unit}."
+            f"time in {unit}."
         )
 
     @property
