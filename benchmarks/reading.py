@@ -1,12 +1,8 @@
-"""Time reading against pandas and ObsPy, and time the refusals at the limits, on generated files.
-
-python benchmarks/reading.py [--rows 1000000]
-"""
+"""Time reading against pandas and ObsPy, and time the refusals at the limits, on generated files."""
 
 import gzip
 import tempfile
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -17,6 +13,9 @@ import obspy
 import pandas as pd
 
 import nextpp
+from benchmarks.report import Row, seconds
+
+ROWS = 1_000_000
 
 
 def usgs_catalog(rows: int) -> pd.DataFrame:
@@ -67,58 +66,35 @@ def repeated(source: Path, target: Path) -> Path:
     return target
 
 
-def seconds(work: Callable[[], object]) -> float:
-    """The best of five."""
-    times = []
-    for _ in range(5):
-        began = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - began)
-    return min(times)
-
-
 def refusal(path: Path) -> None:
     with suppress(nextpp.NextppError):
         nextpp.read(path)
         raise click.ClickException(f"{path.name} was not refused.")
 
 
-@click.command(help=__doc__)
-@click.option("--rows", default=1_000_000, show_default=True)
-@click.option(
-    "--quakeml", type=click.Path(exists=True, path_type=Path), help="An agency's QuakeML file, to time as well."
-)
-def main(rows: int, quakeml: Path | None) -> None:
-    def compare(work: str, ours: Callable[[], object], rival: str, theirs: Callable[[], object]) -> None:
+def rows(data: Path) -> Iterator[Row]:
+    def compare(what: str, ours: Callable[[], object], theirs: Callable[[], object], most: float | None) -> Row:
         mine, other = seconds(ours), seconds(theirs)
-        print(f"| {work} | {mine:.3g} s | {rival} | {other:.3g} s | {mine / other:.3g} |", flush=True)
+        measured = f"{mine / other:.3g} × ({mine:.3g} s against {other:.3g} s)"
+        return what, f"≤ {most} ×" if most else "", measured, mine / other <= most if most else None
 
     def with_pandas() -> None:
         pd.to_datetime(pd.read_csv(csv)["time"], format="ISO8601")
 
     with tempfile.TemporaryDirectory() as name:
-        csv, small, xml, packed = (Path(name) / each for each in ("a.csv", "small.csv", "a.xml", "a.gz"))
-        catalog = usgs_catalog(rows)
+        csv, xml, packed = (Path(name) / each for each in ("a.csv", "a.xml", "a.gz"))
+        catalog = usgs_catalog(ROWS)
         catalog.to_csv(csv, index=False)
-        catalog.head(rows // 10).to_csv(small, index=False)
         nextpp.export(nextpp.read(catalog.head(3_000)), xml)
         del catalog
 
-        print("| Work | NEXTPP | Compared with | Its time | Ratio |\n|---|---|---|---|---|")
         read = partial(nextpp.read, csv)
-        compare(f"Read and clean a USGS CSV of {rows:,} rows", read, "`read_csv`, `to_datetime`", with_pandas)
-        compare("The same, with completeness and b", lambda: nextpp.inspect(read()), "The same", with_pandas)
-        compare("Read and clean that CSV", read, "A tenth of its rows", partial(nextpp.read, small))
-        documents = {"3,000 plain events": xml}
-        if quakeml:
-            documents[f"the events of {quakeml.name}, 50 times over"] = repeated(quakeml, Path(name) / "b.xml")
-        for label, path in documents.items():
-            compare(
-                f"Read QuakeML, {label}",
-                partial(nextpp.read, path),
-                "`obspy.read_events`",
-                partial(obspy.read_events, path),
-            )
+        yield compare(f"A USGS CSV of {ROWS:,} rows, against `read_csv` and `to_datetime`", read, with_pandas, 1.5)
+        yield compare("The same, with completeness and b", lambda: nextpp.inspect(read()), with_pandas, None)
+        agency = repeated(data / "formats" / "quakeml_sed.xml", Path(name) / "b.xml")
+        for label, path in {"3,000 plain events": xml, "2,000 of an agency's events": agency}.items():
+            what = f"QuakeML of {label}, against `obspy.read_events`"
+            yield compare(what, partial(nextpp.read, path), partial(obspy.read_events, path), 0.1)
 
         row = b"2020-01-01T00:00:00.000Z,3.0\n"
         for label, content in {
@@ -127,8 +103,4 @@ def main(rows: int, quakeml: Path | None) -> None:
             "20 GB of zeros, gzipped": lambda: gzip.compress(bytes(10**8)) * 200,
         }.items():
             packed.write_bytes(content())
-            print(f"| Refuse {label} | {seconds(partial(refusal, packed)):.2g} s | | | |", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+            yield f"Refusing {label}", "", f"{seconds(partial(refusal, packed), 2):.2g} s", None

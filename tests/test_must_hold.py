@@ -260,4 +260,4 @@ def test_9_capped_futures_are_counted_and_their_quantiles_are_lower_bounds():
     assert day.lower_bounds == ()
     assert (ten_days.median, ten_days.high, ten_days.lower_bounds) == (20, 25, ("high",))
     assert forecast.table()["NEXTPP 95% range"].iloc[-1].endswith("to ≥25")
-    assert "lower bounds" in figures.fan(forecast).layout.shapes[0].label.text
+    assert "capped" in figures.fan(forecast).layout.shapes[0].label.text

@@ -8,7 +8,7 @@ _ON_BOTH = {
     "SAHP": RivalSettings("SAHP", learning_rate=1e-2),
     "AttNHP": RivalSettings("AttNHP", learning_rate=3e-2, hidden_size=16, layers=1, batch_size=16),
 }
-# The winners of `benchmarks/race.py --tune`, with trials capped at 20 to 45 seconds on one thread.
+# The winners of `python -m benchmarks.race`, with trials capped at 20 to 45 seconds on one thread.
 TUNED = {
     "earthquake": {
         "IFTPP": RivalSettings("IFTPP", learning_rate=3e-2, hidden_size=32, components=32),
