@@ -53,7 +53,8 @@ def test_the_softplus_head_is_equation_11():
     assert_allclose(head.log_rates(context)[0].exp(), rates.sum(1), rtol=1e-5)
 
 
-def test_the_memory_is_the_sum_over_the_whole_sequence():
+def test_the_memory_is_the_sum_over_the_whole_sequence(monkeypatch):
+    monkeypatch.setattr(memory, "_CHUNK", 15)
     gaps, magnitudes = torch.rand(50, dtype=torch.float64), torch.rand(50, dtype=torch.float64)
     scales, times, rows = column(0.1, 30)[0], gaps.cumsum(0), torch.arange(50)
     sums = memory.accumulate(gaps, rows % 30 == 0, torch.exp(magnitudes[:, None] * torch.arange(3)), scales)

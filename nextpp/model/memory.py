@@ -10,6 +10,8 @@ import torch
 from scipy.linalg import lapack
 from torch import Tensor
 
+_CHUNK = 8_192  # events whose sums fit in the processor's cache
+
 
 def advance(sums: Tensor, gaps: Tensor, weights: Tensor, scales: Tensor) -> Tensor:
     """The sums after each of B more events, in F sequences at once: (F, C, J), (F, B), (F, B, C) → (F, B, C, J)."""
@@ -30,8 +32,16 @@ def accumulate(
     The recurrence is a bidiagonal system of equations, which LAPACK solves in one pass.
     """
     sums = torch.empty(*weights.shape, len(scales), dtype=dtype)
-    bands = np.zeros((2, len(gaps)), order="F")
-    for j, scale in enumerate(scales.tolist()):
-        bands[1, :-1] = -torch.exp(-gaps / scale).masked_fill(first, 0)[1:].numpy()
-        sums[:, :, j] = torch.from_numpy(lapack.dtbtrs(bands, weights.numpy(), uplo="L", diag="U")[0])
+    carried = torch.zeros(sums.shape[1:], dtype=torch.float64)
+    for start in range(0, len(gaps), _CHUNK):
+        chunk = slice(start, start + _CHUNK)
+        fading = torch.exp(-gaps[chunk] / scales.cpu()[:, None]) * ~first[chunk]  # (J, B)
+        added = weights[chunk].T[:, None].double().repeat(1, len(scales), 1)  # (C, J, B)
+        added[:, :, 0] += carried * fading[:, 0]
+        fading[:, 0] = 0  # so that the scales, laid end to end, make one system
+        bands = np.zeros((2, fading.numel()), order="F")
+        bands[1, :-1] = -fading.flatten()[1:].numpy()
+        solved, _ = lapack.dtbtrs(bands, added.flatten(1).T.numpy(), uplo="L", diag="U", overwrite_b=True)
+        sums[chunk] = solved = torch.from_numpy(solved.T).view_as(added).permute(2, 0, 1)
+        carried = solved[-1]
     return sums

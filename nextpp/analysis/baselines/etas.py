@@ -60,14 +60,15 @@ def fit_etas(description: Description, sequences: Sequences, rows: Ints) -> Etas
     gaps, scales = torch.tensor(sequences.gaps / description.day), torch.tensor(_SCALES_DAYS)
     first, magnitudes = torch.tensor(sequences.positions == 0), torch.tensor(sequences.magnitudes)
     fading, waited = torch.exp(-gaps[rows, None] / scales).numpy(), float(gaps[rows].sum())
+    lost = 1 - fading
 
     @lru_cache(2)
     def excitation(alpha: float) -> tuple[Floats, Floats]:
         """For each scale: the sums as each event comes, and all that has faded from them."""
         weights = torch.exp(alpha * magnitudes)[:, None]
         sums = memory.accumulate(gaps, first, weights, scales, torch.float64).numpy()[rows - 1, 0]
-        arriving = sums * fading
-        return arriving, (sums - arriving).sum(0)
+        faded = np.einsum("nj,nj->j", sums, lost)
+        return np.multiply(sums, fading, out=sums), faded
 
     def terms(candidates: Floats) -> tuple[Floats, Floats]:
         log_rates, integrals = [], []
