@@ -17,6 +17,7 @@ from unittest import mock
 
 import click
 
+from benchmarks.report import print_targets
 from nextpp.events.description import describe
 from nextpp.events.options import ReadOptions
 from nextpp.model.settings import choose_settings
@@ -24,8 +25,6 @@ from nextpp.runs.datasets import Dataset
 from nextpp.runs.library import start_training
 from tests.dashboard import STREAMLIT, Tab, browsing, serving, wait_until
 from tests.needs import free_port
-
-Row = tuple[str, str, str, bool]
 
 PAGE_GOAL, RESPONSE_GOAL = 3.0, 0.5
 REPEATS = 3  # of the first paint and of each control; a figure is their median
@@ -39,6 +38,7 @@ CONTROLS = {
     "Latent": None,
     "Evaluate": None,
     "Forecast": "Issue time",
+    "Compare": "Study",
 }
 
 # From a click to the last change that it causes on the page, by the browser's clock.
@@ -121,7 +121,7 @@ def store_large(data: Path) -> Dataset:
     return stored
 
 
-def _row(what: str, seconds: float, goal: float) -> Row:
+def _row(what: str, seconds: float, goal: float) -> tuple[str, str, str, bool]:
     return what, f"≤ {goal:g} s", f"{seconds:.2f} s", seconds <= goal
 
 
@@ -131,7 +131,7 @@ def _scratch_home() -> Iterator[Path]:
         yield Path(scratch)
 
 
-def rows(data: Path) -> Iterator[Row]:
+def rows(data: Path) -> Iterator[tuple[str, str, str, bool]]:
     """What was timed, its target, the measured figure, and whether that meets it."""
     with _scratch_home() as folder:
         painted = statistics.median(first_paint(folder) for _ in range(REPEATS))
@@ -147,9 +147,7 @@ def rows(data: Path) -> Iterator[Row]:
 @click.command(help=__doc__)
 @click.option("--data", required=True, type=click.Path(exists=True, file_okay=False, path_type=Path))
 def main(data: Path) -> None:
-    click.echo("| What | Target | Measured | Met |\n|---|---|---|---|")
-    for *cells, met in rows(data):
-        click.echo(f"| {' | '.join(cells)} | {'Yes' if met else 'No'} |")
+    print_targets(rows(data))
 
 
 if __name__ == "__main__":

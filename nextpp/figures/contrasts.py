@@ -25,7 +25,7 @@ def what_if(contrast: "Contrast", *, log: bool = True) -> go.Figure:
     before, after = (contrast.rates[side] for side in contrast.rates)
     parting = int(np.argmax(~np.isclose(before, after, rtol=1e-3)))  # until then, one line will do
     for (name, colour), rates in zip(_SIDES.items(), (before, after.iloc[max(parting - 1, 0) :]), strict=True):
-        figure.add_trace(line(rates, name, colour, 2), 1, 1)
+        figure.add_trace(line(rates, name, colour, 2, zorder=int(rates is before)), 1, 1)
     add_events(figure, contrast.events, 2)
     for events, name, symbol in ((contrast.taken, "Taken away", "x"), (contrast.given, "Put in", "star")):
         if len(events):

@@ -30,7 +30,7 @@ def fan(forecast: "Forecast", *, days: float | None = None, mark: str | None = N
     }
     (name, counts), *others = fans.items()
     figure, times = go.Figure(), theme.time_values(counts.index)
-    for low, high, share, opacity in (("2.5%", "97.5%", "95%", 0.16), ("25%", "75%", "50%", 0.28)):
+    for low, high, share, opacity in (("2.5%", "97.5%", "95%", 0.22), ("25%", "75%", "50%", 0.34)):
         edge = {"x": times, "mode": "lines", "line": {"width": 0}, "legendgroup": share, "hoverinfo": "skip"}
         fill = {"fill": "tonexty", "fillcolor": f"rgba(36,132,196,{opacity})"}
         figure.add_scatter(y=counts[low].to_numpy(), showlegend=False, **edge)
