@@ -99,12 +99,15 @@ def test_a_glances_futures_start_an_hour_after_the_largest_event_and_know_nothin
 
 
 def test_a_glance_counts_what_happened_from_the_magnitude_that_its_futures_start_at(quake_model):
-    events = nextpp.read("ridgecrest-2019")  # its first hour holds only large aftershocks
-    view, forecast = (
-        glance(quake_model, events, 0.05),
-        quake_model.forecast(events, at="2019-07-06T04:19:53.04", days=0.05, futures=1),
-    )
-    assert (view.counted_from, view.observed) == (forecast.description.law.mc, forecast.windows[0].count.observed)
+    frame = samples.quakes(200)
+    frame.loc[:99, "mag"] += 1.5  # until the mainshock, only larger events were recorded
+    frame.loc[99, "mag"] = 7.5
+    issue = frame["time"][99] + pd.Timedelta(hours=1)
+    frame = frame[(frame["time"] > issue) | (frame.index < 100)]
+    view = glance(quake_model, nextpp.read(frame), 20)
+    later = frame[frame["time"].between(issue, issue + pd.Timedelta(days=20))]
+    assert view.counted_from >= 4
+    assert view.observed == (later["mag"] >= view.counted_from).sum() < len(later)
     assert f"M≥{view.counted_from:g} events" in view.outcome
 
 

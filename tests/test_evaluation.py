@@ -278,7 +278,7 @@ def test_the_page_shows_the_librarys_answers(seismic, tmp_path):
     widget(app.number_input, "Futures").set_value(20)
     widget(app.button, "Run the backtest").click()
     wait_until(lambda: show("Backtest"))
-    rows = re.findall('"row">(.*?)<', "".join(each.proto.body for each in app.tabs[-1].get("html")))
+    rows = re.findall("</th><td>(.*?)<", "".join(each.proto.body for each in app.tabs[-1].get("html")))
     assert rows[:2] == ["NEXTPP", "ETAS" if seismic else "Hawkes"]
     assert bool(re.search("magnitude|quake|shock|etas|catalog", " ".join(shown).lower())) == seismic
 

@@ -35,7 +35,7 @@ def test_a_new_tab_opens_on_figure_one_whatever_was_used_before():
     assert not widget(app.button, "Train").disabled and not app.error
 
 
-@pytest.mark.parametrize(("name", "model"), [("synthetic-aftershocks", "california"), ("synthetic-log", "alarms")])
+@pytest.mark.parametrize(("name", "model"), [("ridgecrest-2019", "california"), ("synthetic-log", "alarms")])
 def test_an_example_brings_its_model_to_overview_data_and_train(name, model):
     app, data = linked(), Dataset(name)
     widget(app.button, data.title).click().run()
@@ -45,6 +45,7 @@ def test_an_example_brings_its_model_to_overview_data_and_train(name, model):
     assert ("really came" in words(app.main.caption)) == (model == "california")
     assert visit(app, "data").metric[0].value == f"{len(data.read()):,}"
     assert "Validation" in traces(visit(app, "train"))
+    assert ("Observed" in traces(visit(app, "forecast"))) == (model == "california")
 
 
 @pytest.mark.parametrize("page", ["overview", "intensity", "attention", "latent", "evaluate"])
