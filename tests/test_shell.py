@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from nextpp import NextppError
+from nextpp import NextppError, inspect
 from nextpp.runs import library
 from nextpp.runs.datasets import Dataset
 from nextpp.runs.folder import Status
@@ -43,7 +43,7 @@ def test_an_example_brings_its_model_to_overview_data_and_train(name, model):
     assert not (app.exception or app.warning or app.error)
     assert "Future 10" in traces(app)
     assert ("really came" in words(app.main.caption)) == (model == "california")
-    assert visit(app, "data").metric[0].value == f"{len(data.read()):,}"
+    assert visit(app, "data").metric[0].value == f"{len(inspect(data.read()).events):,}"
     assert "Validation" in traces(visit(app, "train"))
     assert ("Observed" in traces(visit(app, "forecast"))) == (model == "california")
 
