@@ -60,8 +60,8 @@ def serving(command: list[str], port: int, folder: Path) -> Iterator[subprocess.
 
 def assert_clean_logs(folder: Path) -> None:
     lines = (folder / "server.log").read_text().splitlines()
-    usual = ("server started on 127.0.0.1", "You can now view", "URL: http://127.0.0.1")
-    usual += ("Couldn't find fragment",)  # a progress bar's poll that arrived just after the bar had gone
+    usual = ["server started on 127.0.0.1", "You can now view", "URL: http://127.0.0.1"]
+    usual += ["Couldn't find fragment"]  # a progress bar's poll that arrived just after the bar had gone
     assert [line for line in lines if line.strip() and not any(words in line for words in usual)] == []
     assert all(run.log_path.read_text() == "" for run in all_runs().values() if run.log_path.exists())
 
