@@ -52,10 +52,7 @@ def rows(data: Path, seeds: int) -> Iterator[Row]:
     periods = _periods("1995-06-01", "2006", "2009", "2025-02-01")
     models = [nextpp.fit(events, seed=seed, **periods) for seed in range(seeds)]
     yield from _backtests(
-        [
-            model.backtest(events, mainshock_magnitude=5.5, futures=FUTURES, seed=seed)
-            for seed, model in enumerate(models)
-        ]
+        [model.backtest(events, mainshock_magnitude=5.5, futures=FUTURES, seed=seed) for seed, model in enumerate(models)]
     )
     yield from _ridgecrest(models, events)
     for case in SHORT:
@@ -70,12 +67,7 @@ def _published_etas(catalogs: Path) -> Iterator[Row]:
     for name, (file, mc, times, published) in PUBLISHED_ETAS.items():
         events = nextpp.read(catalogs / file, mc=mc)
         score = nextpp.baseline("etas", events, **_periods(*times)).evaluate(events).time_log_likelihood
-        yield (
-            f"{name}: our ETAS's time log-likelihood",
-            f"≥ {published} − 0.01",
-            f"{score:.3f}",
-            score >= published - 0.01,
-        )
+        yield f"{name}: our ETAS's time log-likelihood", f"≥ {published} − 0.01", f"{score:.3f}", score >= published - 0.01
 
 
 def _backtests(results: list[Backtest]) -> Iterator[Row]:
