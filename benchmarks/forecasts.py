@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import click
 
@@ -51,15 +51,15 @@ def rows(data: Path, seeds: int) -> Iterator[Row]:
     events = nextpp.read(catalogs / "california_1995-2025.csv", mc=2.5, region="-124.5,-114,32.5,42")
     periods = _periods("1995-06-01", "2006", "2009", "2025-02-01")
     models = [nextpp.fit(events, seed=seed, **periods) for seed in range(seeds)]
-    yield from _backtests(
-        [model.backtest(events, mainshock_magnitude=5.5, futures=FUTURES, seed=seed) for seed, model in enumerate(models)]
-    )
+    design: dict[str, Any] = {"mainshock_magnitude": 5.5, "futures": FUTURES}
+    plain = nextpp.baseline("etas", events, **periods).backtest(events, dates=0, adapt=False, **design)
+    yield from _backtests([model.backtest(events, seed=seed, **design) for seed, model in enumerate(models)], plain)
     yield from _ridgecrest(models, events)
     for case in SHORT:
         yield from _short(case, nextpp.read(catalogs / case.file, mc=case.mc), models)
 
 
-def _periods(*times: str) -> dict[str, str]:
+def _periods(*times: str) -> dict[str, Any]:
     return dict(zip(("train_start", "val_start", "test_start", "test_end"), times, strict=True))
 
 
@@ -67,12 +67,19 @@ def _published_etas(catalogs: Path) -> Iterator[Row]:
     for name, (file, mc, times, published) in PUBLISHED_ETAS.items():
         events = nextpp.read(catalogs / file, mc=mc)
         score = nextpp.baseline("etas", events, **_periods(*times)).evaluate(events).time_log_likelihood
-        yield f"{name}: our ETAS's time log-likelihood", f"≥ {published} − 0.01", f"{score:.3f}", score >= published - 0.01
+        yield (
+            f"{name}: our ETAS's time log-likelihood",
+            f"≥ {published} − 0.01",
+            f"{score:.3f}",
+            score >= published - 0.01,
+        )
 
 
-def _backtests(results: list[Backtest]) -> Iterator[Row]:
-    def score(kind: str, model: str, name: str) -> float:
-        return mean(result.scores(kind, model)[name] for result in results)
+def _backtests(results: list[Backtest], plain: Backtest) -> Iterator[Row]:
+    """The targets are judged against ETAS that adapts as NEXTPP does. `plain` shows what that adaptation gives ETAS."""
+
+    def score(kind: str, model: str, name: str, among: list[Backtest] = results) -> float:
+        return mean(result.scores(kind, model)[name] or 0.0 for result in among)
 
     for kind, label, most, (low, high) in (
         ("after_mainshocks", "after mainshocks", 0.75, (0.85, 1)),
@@ -81,6 +88,8 @@ def _backtests(results: list[Backtest]) -> Iterator[Row]:
         what = f"California, {results[0].count(kind)} forecasts {label}"
         ours, theirs = (score(kind, model, "log_crps") for model in ("nextpp", "etas"))
         measured = f"{ours / theirs:.2f} × ({ours:.3f} against {theirs:.3f})"
+        if plain.count(kind):
+            measured += f"; {ours / score(kind, 'etas', 'log_crps', [plain]):.2f} × ETAS without adaptation"
         yield f"{what}: log CRPS", f"≤ {most} × ETAS", measured, ours <= most * theirs
         ours, theirs = (score(kind, model, "coverage") for model in ("nextpp", "etas"))
         yield f"{what}: coverage", f"{low:.0%} to {high:.0%}", f"{ours:.1%} (ETAS {theirs:.1%})", low <= ours <= high
@@ -93,7 +102,7 @@ def _ridgecrest(models: list[nextpp.Model], events: Events) -> Iterator[Row]:
     for seed, model in enumerate(models):
         counts.append(model.forecast(events, at=RIDGECREST, days=1, seed=seed, compare=False).windows[0].count)
     seconds = (time.monotonic() - began) / len(models)
-    near = all(_holds(count) and 1 / 1.5 <= count.median / count.observed <= 1.5 for count in counts)
+    near = all(_holds(count) and 1 / 1.5 <= count.median / (count.observed or 1) <= 1.5 for count in counts)
     target = f"holds {counts[0].observed:,}; median within 1.5 ×"
     yield "California: the day after Ridgecrest", target, _listed(counts), near
     yield "Its 1,000 futures, with adaptation", "≤ 15 s", f"{seconds:.1f} s", seconds <= 15
@@ -101,7 +110,7 @@ def _ridgecrest(models: list[nextpp.Model], events: Events) -> Iterator[Row]:
 
 def _short(case: Short, events: Events, california: list[nextpp.Model]) -> Iterator[Row]:
     own = [nextpp.fit(events.filter(end=case.at), seed=seed) for seed in range(len(california))]
-    options = {"at": case.at, "days": case.days, "futures": FUTURES, "compare": False}
+    options: dict[str, Any] = {"at": case.at, "days": case.days, "futures": FUTURES, "compare": False}
     for name, models in {"trained on its earlier rows": own, "the California model": california}.items():
         counts = [model.forecast(events, seed=seed, **options).windows[0].count for seed, model in enumerate(models)]
         yield (

@@ -20,9 +20,12 @@ QUICK = {"futures": 100, "max_events": 1_000, "compare": False}
 
 
 def omori_sequence(size=300, days=60):
-    """An M6.5 and its aftershocks, at a rate of size / (10 · (t + 0.01)), with no background."""
+    """An M6.5 and its aftershocks, at a rate of size / (10 · (t + 0.01)), with no background.
+
+    Each falls in its own unit of the rate's integral, so that chance does not flatten or steepen the decay.
+    """
     rng = np.random.default_rng(0)
-    times = 0.01 * np.expm1(rng.exponential(10 / size, 2 * size).cumsum())
+    times = 0.01 * np.expm1((np.arange(size) + rng.uniform(size=size)) * 10 / size)
     times = times[times < days]
     magnitudes = np.floor(250 + 100 * rng.exponential(1 / np.log(10), len(times))) / 100
     return pd.DataFrame({"time": samples.dated(np.append(0, times)), "mag": np.append(6.5, magnitudes)})
@@ -48,7 +51,10 @@ def test_removing_every_later_row_from_the_file_changes_no_forecast(tmp_path, op
     for name, rows in {"whole": frame, "cut": frame[frame["time"] < at]}.items():
         rows.to_csv(tmp_path / f"{name}.csv", index=False)
     model = nextpp.fit(nextpp.read(tmp_path / "whole.csv", **options), epochs=1)
-    whole, cut = (model.forecast(model.read(tmp_path / f"{name}.csv"), at=at, days=7, futures=30, max_events=200) for name in ("whole", "cut"))
+    whole, cut = (
+        model.forecast(model.read(tmp_path / f"{name}.csv"), at=at, days=7, futures=30, max_events=200)
+        for name in ("whole", "cut")
+    )
     assert whole.summary == cut.summary
     for first, second in zip(whole.side_by_side, cut.side_by_side, strict=True):
         assert first.parameters == second.parameters
@@ -142,7 +148,9 @@ def test_doubt_about_a_logs_rate_does_not_make_hawkes_explode(log_model):
 def test_the_branching_ratio_of_etas_is_the_integral_of_its_kernel(quakes):
     etas = nextpp.baseline("etas", quakes)
     law, (_, productivity, alpha, c, p) = etas.description.law, etas.parameters.values()
-    sizes = law.quantile(np.repeat(np.arange(len(law.edges)), 10_000), np.tile(np.arange(10_000) / 10_000, len(law.edges)))
+    sizes = law.quantile(
+        np.repeat(np.arange(len(law.edges)), 10_000), np.tile(np.arange(10_000) / 10_000, len(law.edges))
+    )
     mean = np.exp(alpha * (sizes - law.mc)).reshape(len(law.edges), -1).mean(1) @ law.shares
     expected = productivity * mean * (c ** (1 - p) - (30 + c) ** (1 - p)) / (p - 1)
     assert etas.process.excitation.branching(law, 30 / etas.description.mean_gap) == pytest.approx(expected, rel=0.03)

@@ -10,7 +10,18 @@ import click
 import nextpp
 from nextpp.cli import console
 from nextpp.cli.models import load
-from nextpp.cli.options import Command, as_json, data, device, overwrite, reading, split, split_times, take_reading, take_split_times
+from nextpp.cli.options import (
+    Command,
+    as_json,
+    data,
+    device,
+    overwrite,
+    reading,
+    split,
+    split_times,
+    take_reading,
+    take_split_times,
+)
 
 
 def _sampling(futures: int) -> Callable[[Command], Command]:

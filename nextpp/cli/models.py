@@ -94,7 +94,12 @@ def evaluate(model: str, data: tuple[str, ...], split: str, device: str, as_json
 
 
 def load(
-    model: str, data: tuple[str, ...], device: str, options: dict[str, Any], periods: dict[str, str], until: str | None = None
+    model: str,
+    data: tuple[str, ...],
+    device: str,
+    options: dict[str, Any],
+    periods: dict[str, str],
+    until: str | None = None,
 ) -> tuple["nextpp.Predictor", "Events"]:
     """A baseline is fitted to the data, or to its rows before `until`."""
     if model in BASELINES and not Path(model).exists():

@@ -35,6 +35,11 @@ def masked_below(magnitudes: Floats, days: Floats) -> Floats:
     return magnitudes[largest] - 4.5 - 0.75 * np.log10(np.abs(days - days[largest]).clip(min=1e-5))
 
 
+def missing_range(magnitudes: Floats, days: Floats, mc: float) -> Floats:
+    """For each event, how much of the range from `mc` to the catalog's smallest magnitude was not masked as it came."""
+    return (magnitudes.min() - np.maximum(masked_below(magnitudes, days), mc)).clip(min=0)
+
+
 def masking_days(excesses: Floats) -> Floats:
     """By the same law, how long earthquakes this far above completeness hide some of the events that count."""
     return 10 ** ((excesses - 4.5) / 0.75)

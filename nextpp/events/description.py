@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from nextpp.errors import NextppError, listing
+from nextpp.events.aftershocks import missing_range
 from nextpp.events.catalog import Events, Source
 from nextpp.events.completeness import choose_mc
 from nextpp.events.coverage import coverage_change
@@ -86,7 +87,9 @@ class Description:
                     f"The model does not know the marks {listing(sorted(unknown))}. It knows {listing(self.marks)}. "
                     "Rename or remove those rows, check --mark-column, or train a new model on this file."
                 )
-        elif events.source.options.filters.get("mc", -np.inf) > self.law.mc + 1e-6 or _cut_higher(events, self.law):
+        elif events.source.options.filters.get("mc", -np.inf) > self.law.mc + 1e-6 or _cut_higher(
+            events, self.law, self.day
+        ):
             raise NextppError(
                 f"The model expects every event from M{self.law.mc:g} up, but these events start at "
                 f"M{events.table['magnitude'].min():g}. Use a catalog that reaches M{self.law.mc:g}, or train a new "
@@ -210,7 +213,9 @@ def _kind_of_time(dated: bool, unit: str) -> str:
     return "dates" if dated else f"numbers in {unit}"
 
 
-def _cut_higher(events: Events, law: MagnitudeLaw) -> bool:
+def _cut_higher(events: Events, law: MagnitudeLaw, day: float) -> bool:
     """Whether the smallest magnitude is too high to be chance: it exceeds mc + d with probability 10^(−b·n·d)."""
-    excess = events.table["magnitude"].min() - law.mc
-    return bool(events.reaches_down_to > law.mc and excess > 0.25 and law.b_value * len(events) * excess > 12)
+    magnitudes = events.table["magnitude"].to_numpy()
+    if events.reaches_down_to <= law.mc or magnitudes.min() - law.mc <= 0.25:
+        return False
+    return bool(law.b_value * missing_range(magnitudes, events.times / day, law.mc).sum() > 12)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nextpp.events.aftershocks import masked_below
+from nextpp.events.aftershocks import masked_below, missing_range
 from nextpp.events.catalog import Events
 from nextpp.events.completeness import FEWEST_EVENTS, choose_mc
 from nextpp.events.description import Description
@@ -59,13 +59,13 @@ def describe_few(events: Events) -> Description:
 def _completeness(description: Description, law: MagnitudeLaw, events: Events) -> float:
     """The user's; or else the model's, unless the magnitudes plainly belong to another."""
     magnitudes, asked = events.table["magnitude"].to_numpy(), events.source.options.mc
-    masked = masked_below(magnitudes, events.times / description.day)
+    days = events.times / description.day
     if asked not in (None, law.mc, description.source.options.mc):
-        return choose_mc(magnitudes, events.times, asked) if _begin_above(magnitudes, masked, asked) else asked
-    if _begin_above(magnitudes, masked, law.mc):
+        return choose_mc(magnitudes, events.times, asked) if _begin_above(magnitudes, days, asked) else asked
+    if _begin_above(magnitudes, days, law.mc):
         return choose_mc(magnitudes, events.times, None if asked is None else law.mc)
     if asked is None and not description.begins_in(events.filter(mc=law.mc)):
-        clear = magnitudes[masked <= law.mc]
+        clear = magnitudes[masked_below(magnitudes, days) <= law.mc]
         above = [np.sum(clear >= law.mc + step - MAGNITUDE_TOLERANCE) for step in (0, 0.5, 1)]
         few = np.sum(magnitudes >= law.mc - MAGNITUDE_TOLERANCE)
         missed = len(clear) >= FEWEST_EVENTS and above[0] - above[1] < above[1] - above[2]
@@ -74,10 +74,7 @@ def _completeness(description: Description, law: MagnitudeLaw, events: Events) -
     return law.mc
 
 
-def _begin_above(magnitudes: Floats, masked: Floats, mc: float) -> bool:
-    """Whether the smallest is so far above `mc` that chance would do it once in a thousand catalogs.
-
-    An event that came while a large earthquake `masked` the small ones says less, or nothing.
-    """
-    excesses = (magnitudes.min() - np.maximum(masked, mc)).clip(min=0)
+def _begin_above(magnitudes: Floats, days: Floats, mc: float) -> bool:
+    """Whether the smallest is so far above `mc` that chance would do it once in a thousand catalogs."""
+    excesses = missing_range(magnitudes, days, mc)
     return bool(excesses.max() > 0.15 and excesses.sum() - excesses.max() > 3)

@@ -102,7 +102,9 @@ def parameters(forecast: "Forecast") -> pd.DataFrame:
     ]:
         label, meaning = _PARAMETERS.get(name, (name, ""))
         values = [f"{float(f'{each.parameters[name]:.3g}'):,g}" if name in each.parameters else "–" for each in models]
-        meaning += f". It counts the first {BRANCHING_DAYS:g} days" * (name == "branching_ratio" and "omori_p_change" in fitted)
+        meaning += f". It counts the first {BRANCHING_DAYS:g} days" * (
+            name == "branching_ratio" and "omori_p_change" in fitted
+        )
         unit = forecast.description.time_unit.removesuffix("s")
         rows.append([label, *values, meaning.replace("time unit", unit)])
     return pd.DataFrame(rows, columns=["Parameter", *(title(each.model) for each in models), "Meaning"])

@@ -10,7 +10,14 @@ import numpy as np
 import torch
 
 from nextpp.analysis.posterior import Posterior
-from nextpp.events.aftershocks import BRANCHING_DAYS, BRANCHING_SPREAD, GENERIC, GENERIC_SPREAD, MOST_BRANCHING, EtasParameters
+from nextpp.events.aftershocks import (
+    BRANCHING_DAYS,
+    BRANCHING_SPREAD,
+    GENERIC,
+    GENERIC_SPREAD,
+    MOST_BRANCHING,
+    EtasParameters,
+)
 from nextpp.events.description import Description
 from nextpp.events.sequences import Sequences
 from nextpp.events.times import Floats, Ints

@@ -37,7 +37,7 @@ class Changes(NamedTuple):
 
 
 _PRIOR = Changes(0, 0, 0, 2.5, math.log(GENERIC.background_per_day), 1.5, 1.0, math.log(0.1))
-_PRIOR_SPREAD = Changes(0.8, 0.1, 0.25, 1.5, 2.0, 1.5, 2.0, 1.5)
+_PRIOR_SPREAD = Changes(0.8, 0.1, 0.25, 1.5, 2.0, 2.0, 2.0, 1.5)
 
 
 class Adapted(NamedTuple):
@@ -78,7 +78,7 @@ def adapt(history: History, row: int, quiet: float, futures: int, familiar: bool
 def _by_level(history: History, level: float, spread: float, futures: int, rng: np.random.Generator) -> Adapted:
     """Only the overall rate is in doubt. That scales a Hawkes process's branching too, but never past the bound."""
     ratio = history.process.fitted.get("branching_ratio")
-    most = max(math.log(_MOST_HAWKES_BRANCHING / ratio), 0) if ratio else None
+    most = max(math.log(_MOST_HAWKES_BRANCHING / ratio), 0) if ratio else math.inf
     levels = torch.tensor(rng.normal(level, spread, futures).clip(max=most), device=history.process.device).float()
     unread = torch.zeros_like(levels)
     return Adapted(
@@ -112,7 +112,7 @@ class _Tuner:
         return self.backbone.branching(self.law, BRANCHING_DAYS * self.day, tuning)
 
     def strain(self, candidates: Floats) -> Floats:
-        """A network raises the rate in active sequences, so under one the backbone may only branch as it was trained."""
+        """A network raises the rate in active sequences, so its backbone may only branch as it was trained to."""
         tuning = self.tuning(candidates)
         most = MOST_BRANCHING * min(self.trained_branching / MOST_BRANCHING, 1) ** tuning.trust
         return torch.log(self.branching(tuning) / most).clamp(min=0).cpu().numpy() / BRANCHING_SPREAD

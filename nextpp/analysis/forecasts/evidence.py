@@ -33,7 +33,9 @@ class Evidence(NamedTuple):
         knots = torch.cat([outlook.curves.log_rates for _, outlook in history.outlooks(rows)])
         waits = torch.cat([history.inputs.gaps[rows[:-1] + 1], history.inputs.gaps.new_tensor([quiet])])
         curves = Curves(history.process.clock, knots)
-        return cls(torch.tensor(rows), waits, curves.log_rate(waits[:, None])[:, 0], curves.integral(waits[:, None])[:, 0])
+        return cls(
+            torch.tensor(rows), waits, curves.log_rate(waits[:, None])[:, 0], curves.integral(waits[:, None])[:, 0]
+        )
 
 
 class Likelihood:
@@ -47,7 +49,10 @@ class Likelihood:
         self.corrections = None
         if history.process.layers:
             log_rates, integrals = self._uncorrected(backbone.background, backbone.offspring(self.sums))
-            self.corrections = evidence.log_rates - log_rates, torch.log(evidence.integrals.clamp(min=_TINY) / integrals)
+            self.corrections = (
+                evidence.log_rates - log_rates,
+                torch.log(evidence.integrals.clamp(min=_TINY) / integrals),
+            )
 
     def _uncorrected(self, background: Tensor, offspring: Tensor) -> tuple[Tensor, Tensor]:
         rates = background + (offspring * self.arriving).sum(-1)
