@@ -11,6 +11,7 @@ from nextpp.model.intensity import Curves
 from nextpp.model.process import History
 
 _MOST_EVENTS = 8_000
+_FARTHEST = 12.0  # that a log weight may rise from its start
 # Prior standard deviations of the log weights. They only matter when events are few.
 _FREE_SPREAD = 3.0
 _CHANNEL_SPREAD, _OMORI_SPREAD = 1.0, 0.7
@@ -35,6 +36,9 @@ def fit_backbone(history: History, rows: Tensor) -> None:
 
     def objective() -> Tensor:
         optimizer.zero_grad()
+        with torch.no_grad():  # a line search may probe so far that the rates would overflow
+            backbone.log_offspring.clamp_(max=start + _FARTHEST)
+            backbone.log_background.clamp_(max=background + _FARTHEST)
         moved = backbone.log_offspring - start
         levels = (moved @ spreads**-2 / (spreads**-2).sum())[:, None]
         parts = [levels / _CHANNEL_SPREAD, (moved - levels) / spreads] if description.law else [moved / _FREE_SPREAD]
