@@ -19,6 +19,7 @@ _EVENTS_FOR_TRUST = 2_000  # in training, with which the network's correction co
 _FAMILIAR_EVENTS = 1_000  # in training, which halve the prior variance of the first three changes on the same catalog
 _YOUNG_DAYS = 365  # a catalog shorter than this may lie wholly in the wake of an earlier mainshock,
 _UNSEEN_MAINSHOCK = 4.0  # which is searched for from this far above completeness
+_DRIFT = 0.25  # of the log productivity in such a catalog, which has yet to show what is usual for its area
 _MOST_HAWKES_BRANCHING = 0.9
 _TRIGGER_SPREAD = 1.0  # of the prior on a fitted trigger's log productivity
 
@@ -61,7 +62,7 @@ def adapt(history: History, row: int, quiet: float, futures: int, familiar: bool
     prior, spread = np.append(_PRIOR, levels), np.append(_PRIOR_SPREAD, levels + _TRIGGER_SPREAD)
     if familiar:
         spread[:3] /= math.sqrt(1 + process.evidence / _FAMILIAR_EVENTS)
-    young = history.inputs.ages[row] < _YOUNG_DAYS * tuner.day
+    young = bool(history.inputs.ages[row] < _YOUNG_DAYS * tuner.day)
     starts = [np.append(_PRIOR._replace(unseen_magnitude=_UNSEEN_MAINSHOCK), levels)] if young else []
     mode, draws = Posterior(tuner.terms, prior, spread, tuner.strain).sample(futures, rng, starts)
     best, tuning = Changes(*mode[: len(_PRIOR)].tolist()), tuner.tuning(mode[None])
@@ -72,7 +73,7 @@ def adapt(history: History, row: int, quiet: float, futures: int, familiar: bool
         "alpha_change": best.alpha,
         "branching_ratio": float(tuner.branching(tuning)),
     } | ({"network_share": float(tuning.trust)} if process.layers else {})
-    return Adapted(tuner.for_futures(draws, rng), summary)
+    return Adapted(tuner.for_futures(draws, young * rng.normal(0, _DRIFT, futures), rng), summary)
 
 
 def _by_level(history: History, level: float, spread: float, futures: int, rng: np.random.Generator) -> Adapted:
@@ -112,18 +113,26 @@ class _Tuner:
         return self.backbone.branching(self.law, BRANCHING_DAYS * self.day, tuning)
 
     def strain(self, candidates: Floats) -> Floats:
-        """A network raises the rate in active sequences, so its backbone may only branch as it was trained to."""
-        tuning = self.tuning(candidates)
+        return -self._room(self.tuning(candidates)).clamp(max=0).cpu().numpy() / BRANCHING_SPREAD
+
+    def _room(self, tuning: Tuning) -> Tensor:
+        """From the log branching ratio up to its bound.
+
+        A network raises the rate in active sequences, so its backbone may only branch as it was trained to.
+        """
         most = MOST_BRANCHING * min(self.trained_branching / MOST_BRANCHING, 1) ** tuning.trust
-        return torch.log(self.branching(tuning) / most).clamp(min=0).cpu().numpy() / BRANCHING_SPREAD
+        return torch.log(most / self.branching(tuning))
 
     def terms(self, candidates: Floats) -> tuple[Floats, Floats]:
         tuning = self.tuning(candidates)
         sums = torch.addcmul(self.likelihood.sums, tuning.hidden[:, None], self.since_first[:, None])
         return self.likelihood.terms(self.triggers.rescale(sums, self._trigger_gains(candidates, tuning)), tuning)
 
-    def for_futures(self, draws: Floats, rng: np.random.Generator) -> Tuning:
+    def for_futures(self, draws: Floats, drifts: Floats, rng: np.random.Generator) -> Tuning:
+        """`drifts` change the log productivity from here on, but do not take the branching past its bound."""
         tuning = self.tuning(draws)
+        drifted = torch.minimum(tuning.trust.new_tensor(drifts), self._room(tuning).clamp(min=0).float())
+        tuning = tuning._replace(gains=tuning.gains + drifted[:, None])
         hidden = tuning.hidden * self.since_first[-1] + self.triggers.stray(self._trigger_gains(draws, tuning), rng)
         return tuning._replace(hidden=hidden.clamp(min=-0.999 * self.likelihood.sums[-1]))
 
