@@ -38,7 +38,7 @@ def charts(survey: Survey) -> None:
 
 
 def _timeline_and_map(events: Events) -> None:
-    left, right = st.columns([3, 2]) if events.located else (st.container(), None)
+    left, right = st.columns([3, 2], gap="medium") if events.located else (st.container(), None)
     with left:
         chart(
             figures.timeline(events),
@@ -71,7 +71,8 @@ def _catalog(events: Events, facts: CatalogFacts) -> None:
         **remembered("jump"),
     )
     _timeline_and_map(events if chosen is None else around(events, sequences.loc[chosen]))
-    left, right = st.columns(2)
+    varies = len(facts.over_time) > 1  # a small catalog has one estimate for all its time
+    left, right = st.columns(2, gap="medium") if varies else (st.container(), None)
     lines = facts.lines()
     with left:
         caption = (
@@ -79,12 +80,13 @@ def _catalog(events: Events, facts: CatalogFacts) -> None:
             f"maximum curvature gives {lines['Maximum curvature']}, and b-stability {lines['b-stability']}."
         )
         chart(figures.frequency_magnitude(facts), "frequencies", caption)
-    with right:
-        chart(
-            figures.completeness(facts),
-            "completeness",
-            "Where the line rises above the cut, as after a mainshock, small events were missed.",
-        )
+    if right:
+        with right:
+            chart(
+                figures.completeness(facts),
+                "completeness",
+                "Where the line rises above the cut, as after a mainshock, small events were missed.",
+            )
     equations(
         r"\log_{10} N(\ge M) = a - b\,(M - M_c)",
         r"\hat b = \frac{1}{\delta} \log_{10}\Big(1 + \frac{\delta}{\bar M - M_c}\Big)",
@@ -95,7 +97,7 @@ def _catalog(events: Events, facts: CatalogFacts) -> None:
 
 def _log(events: Events, facts: LogFacts) -> None:
     _timeline_and_map(events)
-    left, right = st.columns(2)
+    left, right = st.columns(2, gap="medium")
     with left:
         chart(figures.mark_counts(facts), "marks", "How often each mark occurs.")
     if facts.gaps.any():

@@ -3,12 +3,11 @@
 import streamlit as st
 
 from app import state, text
-from app.widgets import remembered
+from app.widgets import offer_example, remembered
 from nextpp.events import figure_one
 from nextpp.events.description import describe
 from nextpp.events.splits import Periods
 from nextpp.model.settings import PRESETS, choose_settings
-from nextpp.runs.datasets import Dataset
 from nextpp.runs.library import import_model, start_training
 
 _PERIODS = ("Train from", "Validate from", "Test from", "Test until")
@@ -17,9 +16,8 @@ _PERIODS = ("Train from", "Validate from", "Test from", "Test until")
 def new_run() -> None:
     events = state.events()
     if figure_one.is_in(events):
-        st.markdown("Eighteen events are too few to train on. Choose other data in the sidebar, or start with this:")
-        st.button(
-            "Use the simulated aftershocks", on_click=state.choose_dataset, args=(Dataset("synthetic-aftershocks"),)
+        offer_example(
+            "Eighteen events are too few to train on.", "synthetic-aftershocks", "Use the simulated aftershocks"
         )
         return
     with st.container(horizontal=True):
@@ -34,12 +32,7 @@ def new_run() -> None:
         device = st.selectbox(
             "Device", ["auto", "cpu"], help="`auto` takes a CUDA GPU when there is one.", **remembered("device")
         )
-    with st.expander("Split times"), st.container(horizontal=True):
-        hint = "Such as 2006-01-01" if events.dated else "A number"
-        periods = Periods(
-            *(st.text_input(name, placeholder=hint, **remembered(name)).strip() or None for name in _PERIODS)
-        )
-    description = describe(events, periods)
+    description = describe(events, split_times(events.dated))
     st.caption(text.literal(description.outline))
     text.notices(description.notices)
     current = state.run()
@@ -49,6 +42,14 @@ def new_run() -> None:
         settings = choose_settings(preset, epochs=epochs, seed=seed)
         state.choose_run(start_training(state.dataset(), description, settings, device))
         st.rerun()
+
+
+def split_times(dated: bool) -> Periods:
+    with st.expander("Split times"), st.container(horizontal=True):
+        hint = "Such as 2006-01-01" if dated else "A number"
+        return Periods(
+            *(st.text_input(name, placeholder=hint, **remembered(name)).strip() or None for name in _PERIODS)
+        )
 
 
 def upload_model() -> None:

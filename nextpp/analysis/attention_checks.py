@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+from scipy import special
+from torch import nn
 
 from nextpp.analysis.attention import attention_maps
 from nextpp.analysis.influence import influence
@@ -16,6 +17,7 @@ from nextpp.events.description import Description
 from nextpp.events.splits import TEST, VALIDATION
 from nextpp.events.times import UNITS_A_DAY, Floats, Ints
 from nextpp.events.transfer import is_familiar
+from nextpp.model.attention import Attention
 from nextpp.model.network import Network
 
 BACKGROUND, UNRECORDED = -1, -2  # in place of a parent's row
@@ -60,9 +62,14 @@ class Concentration:
 
     by_epoch: pd.DataFrame  # `cross_attention`, then `self_attention_1` and so on by layer
     uniform: float
+    bias_alone: pd.Series  # for the same columns, if all that mattered were the built-in recency bias
     kept: int  # the epoch
     events: int
     held_out: bool
+
+    @property
+    def biased(self) -> bool:
+        return not np.allclose(self.bias_alone, self.uniform)
 
 
 def concentration(data: Mapping[int, Window[Network]], kept: int, sample: Sample, elapsed: float) -> Concentration:
@@ -79,8 +86,17 @@ def concentration(data: Mapping[int, Window[Network]], kept: int, sample: Sample
         means[epoch] = np.concatenate(spreads, 1).mean(1)
     names = ["cross_attention", *(f"self_attention_{layer}" for layer in range(1, len(means[kept])))]
     by_epoch = pd.DataFrame.from_dict(means, "index", columns=names).rename_axis("epoch")
-    uniform = float(_choices(data[kept], sample.rows).mean())
-    return Concentration(by_epoch, uniform, kept, len(sample.rows), sample.held_out)
+    choices, network = _choices(data[kept], sample.rows), data[kept].history.process
+    biased = [_spread_of_bias(each, choices) for each in (network.cross_attention, *network.self_attention)]
+    return Concentration(by_epoch, float(choices.mean()), pd.Series(biased, names), kept, len(choices), sample.held_out)
+
+
+def _spread_of_bias(attention: nn.Module, choices: Ints) -> float:
+    if not isinstance(attention, Attention):  # an ablation, in which an event sees only itself
+        return 1.0
+    lags = np.arange(choices.max())
+    scores = np.where(lags < choices[:, None], attention.slopes.double().cpu().numpy() * lags, -np.inf)  # (H, n, W)
+    return float(np.exp(special.entr(special.softmax(scores, 2)).sum(2)).mean())
 
 
 class Parentage(NamedTuple):
@@ -112,8 +128,9 @@ def agreement(data: Window[Network], sample: Sample, parents: Ints | None) -> Ag
     rows, reach = sample.rows, data.history.process.window
     choices = _choices(data, rows)
     hidden = np.arange(reach) >= choices[:, None]
-    guides = _attention_at_next_events(data, rows) | {"recency": np.where(hidden, np.nan, -np.arange(reach))}
-    effects = _influence_at_next_events(data, sample)
+    effects = _at_next_events(data, sample)
+    guides = {name: effects.pop(name) for name in ("cross_attention", "self_attention")}
+    guides["recency"] = np.where(hidden, np.nan, -np.arange(reach))
     sizes = {name: np.abs(np.log1p(-each.clip(max=1 - 1e-12))) for name, each in effects.items()}
 
     def against_sizes(measure: Callable[[Floats, Floats], float]) -> pd.DataFrame:
@@ -145,22 +162,20 @@ def _by_lag(data: Window[Network], row: int, cells: Floats) -> Floats:
     return np.append(cells[::-1][:count], np.full(data.history.process.window - count, np.nan))
 
 
-def _attention_at_next_events(data: Window[Network], rows: Ints) -> dict[str, Floats]:
-    """The mean over heads; of self-attention's last layer."""
-    cross, own = [], []
-    for row in rows:
-        maps = attention_maps(_with_lead_in(data, np.array([row])), float(data.history.sequences.gaps[row + 1]))
-        cross.append(_by_lag(data, row, maps.cross_attention[:, -1].mean(0)))
-        own.append(_by_lag(data, row, maps.self_attention[-1, :, -1].mean(0)))
-    return {"cross_attention": np.array(cross), "self_attention": np.array(own)}
-
-
-def _influence_at_next_events(data: Window[Network], sample: Sample) -> dict[str, Floats]:
+def _at_next_events(data: Window[Network], sample: Sample) -> dict[str, Floats]:
+    """Each attention, as a mean over heads and of the last layer, and each influence: a row for each sampled event."""
     found: dict[str, list[Floats]] = {}
     for rows in sample.stretches:
         wide = _with_lead_in(data, rows)
-        measured = influence(wide, data.history.sequences.gaps[wide.rows + 1])
-        for name, cells in (("on_rate", measured.on_rate), ("on_correction", measured.on_correction)):
+        waits = data.history.sequences.gaps[wide.rows + 1]
+        maps, measured = attention_maps(wide, waits), influence(wide, waits)
+        squares = {
+            "cross_attention": maps.cross_attention.mean(0),
+            "self_attention": maps.self_attention[-1].mean(0),
+            "on_rate": measured.on_rate,
+            "on_correction": measured.on_correction,
+        }
+        for name, cells in squares.items():
             if cells is not None:
                 places = zip(rows, rows - wide.rows[0], strict=True)
                 found.setdefault(name, []).extend(_by_lag(data, row, cells[i, : i + 1]) for row, i in places)
@@ -175,7 +190,7 @@ def _first_choice(scores: Floats) -> Floats:
 
 def _rank_correlation(first: Floats, second: Floats) -> float:
     """Spearman's, within each row. Rows in which either side is constant are left out of the mean."""
-    ranks = [stats.rankdata(each, axis=1, nan_policy="omit") for each in (first, second)]
+    ranks = [pd.DataFrame(each).rank(axis=1).to_numpy() for each in (first, second)]
     a, b = (np.nan_to_num(each - np.nanmean(each, 1, keepdims=True)) for each in ranks)
     scale = np.sqrt((a * a).sum(1) * (b * b).sum(1))
     return float(np.mean((a * b).sum(1)[scale > 0] / scale[scale > 0])) if scale.any() else np.nan
