@@ -157,7 +157,7 @@ def test_etas_forecasts_from_a_mainshock_alone(tmp_path, options, mc):
     printed = answer("forecast", "etas", tmp_path / "one.csv", "--days", 1, "--futures", 100, *options)
     generic = 0.006 * np.exp(2 * (6.4 - mc)) * (0.005**-0.1 - 1.005**-0.1) / 0.1  # direct aftershocks
     assert printed["mc"] == mc
-    assert generic / 2 < printed["windows"][0]["count"]["median"] < generic * 2
+    assert generic / 1.5 < printed["windows"][0]["count"]["median"] < generic * 2
 
 
 @pytest.mark.parametrize("name", ["etas", "hawkes", "poisson"])

@@ -126,18 +126,15 @@ class _Tuner:
     def terms(self, candidates: Floats) -> tuple[Floats, Floats]:
         tuning = self.tuning(candidates)
         sums = torch.addcmul(self.likelihood.sums, tuning.hidden[:, None], self.since_first[:, None])
-        return self.likelihood.terms(self.triggers.rescale(sums, self._trigger_gains(candidates, tuning)), tuning)
+        columns = tuning.trust.new_tensor(candidates)
+        # As far as a network is trusted, it accounts for masked events itself.
+        delays = columns[:, Changes._fields.index("log_delay")].exp() * (1 - tuning.trust)
+        return self.likelihood.terms(self.triggers.rescale(sums, columns[:, len(_PRIOR) :], delays), tuning)
 
     def for_futures(self, draws: Floats, drifts: Floats, rng: np.random.Generator) -> Tuning:
         """`drifts` change the log productivity from here on, but do not take the branching past its bound."""
         tuning = self.tuning(draws)
         drifted = torch.minimum(tuning.trust.new_tensor(drifts), self._room(tuning).clamp(min=0).float())
         tuning = tuning._replace(gains=tuning.gains + drifted[:, None])
-        hidden = tuning.hidden * self.since_first[-1] + self.triggers.stray(self._trigger_gains(draws, tuning), rng)
+        hidden = tuning.hidden * self.since_first[-1] + self.triggers.stray(draws[:, len(_PRIOR) :], rng)
         return tuning._replace(hidden=hidden.clamp(min=-0.999 * self.likelihood.sums[-1]))
-
-    def _trigger_gains(self, candidates: Floats, tuning: Tuning) -> Tensor:
-        """As far as a network is trusted, it accounts for masked events itself."""
-        columns = tuning.trust.new_tensor(candidates)
-        delays = columns[:, Changes._fields.index("log_delay")].exp() * (1 - tuning.trust)
-        return self.triggers.gains(columns[:, len(_PRIOR) :], delays)

@@ -17,6 +17,7 @@ from nextpp.model.process import Process
 MAGNITUDES = (3.0, 4.0, 5.0, 6.0, 7.0)  # the columns of the USGS's aftershock forecasts
 _ROUNDING = 0.05  # the USGS counts an observed M4.95 as an M5
 _MAINSHOCK_DAYS = 365
+_FEWEST_FOR_AREA = 10  # events, whose extent then shows that of the sequence
 
 
 class Mainshock(NamedTuple):
@@ -95,6 +96,8 @@ def _region(known: Events, box: Region | None) -> str:
     areas = [area.in_words for area in (options.region, options.circle) if area]
     # A filter that is far wider than the file does not make the forecast cover more.
     if box and (not areas or (options.region and box.square_degrees < options.region.square_degrees / 2)):
+        if len(known) < _FEWEST_FOR_AREA:
+            return f"the whole aftershock zone around {box.in_words}, where the few events so far lie"
         return f"the area of the catalog's events so far, {box.in_words}"
     return " and ".join(areas) or "the area of the catalog, which has no coordinates"
 

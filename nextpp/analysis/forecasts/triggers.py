@@ -6,6 +6,7 @@ from torch import Tensor
 
 from nextpp.analysis.forecasts.evidence import Evidence
 from nextpp.events.aftershocks import GENERIC, masking_days
+from nextpp.events.times import Floats
 from nextpp.model.backbone import Backbone
 from nextpp.model.process import History
 
@@ -37,19 +38,19 @@ class Triggers:
         # A decay turns about the trigger's present age, since its rate so far has been seen.
         self.later = torch.log1p(self.scales / (since[chosen, None] + GENERIC.c_days * day)).float()
 
-    def gains(self, levels: Tensor, delays: Tensor) -> Tensor:
-        """(D, T) and (D,) → (D, T, J): the log of the factor on each fitted trigger's excitation at each scale."""
-        return (levels[..., None] - (delays[:, None] * self.masking)[..., None] / self.scales).clamp(min=-5)
-
-    def rescale(self, sums: Tensor, gains: Tensor) -> Tensor:
-        """In place, the memory after each row of the evidence: (D, N, C, J)."""
+    def rescale(self, sums: Tensor, levels: Tensor, delays: Tensor) -> Tensor:
+        """In place, the memory after each row of the evidence, (D, N, C, J), for log productivities (D, T)."""
+        gains = (levels[..., None] - (delays[:, None] * self.masking)[..., None] / self.scales).clamp(min=-5)
         for factors, remembered in zip(gains.expm1().unbind(1), self.remembered, strict=True):
             sums.addcmul_(factors[:, None, None], remembered)
         return sums
 
-    def stray(self, gains: Tensor, rng: np.random.Generator) -> Tensor:
-        """What each of F futures adds to the memory that it starts from: (F, C, J)."""
-        levels, slopes = self.later.new_tensor(rng.standard_normal((2, len(gains), len(self.later), 1)))
-        logs = _PRODUCTIVITY_SPREAD * levels + _DECAY_SPREAD * slopes * self.later
-        logs[:, : self.fitted] += gains
+    def stray(self, levels: Floats, rng: np.random.Generator) -> Tensor:
+        """What each of F futures adds to the memory that it starts from: (F, C, J).
+
+        No delay applies to them: it would hide large aftershocks too, which no catalog misses.
+        """
+        steps, slopes = self.later.new_tensor(rng.standard_normal((2, len(levels), len(self.later), 1)))
+        logs = _PRODUCTIVITY_SPREAD * steps + _DECAY_SPREAD * slopes * self.later
+        logs[:, : self.fitted] += logs.new_tensor(levels[..., None])
         return torch.einsum("ftj,tcj->fcj", logs.expm1(), self.remembered_now)
