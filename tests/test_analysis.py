@@ -49,6 +49,18 @@ def test_the_poisson_baseline_has_its_closed_form(log_model):
     assert poisson.mark_log_likelihood == pytest.approx(np.log(shares[test["mark"][1:]]).mean(), abs=1e-3)
 
 
+def test_far_beyond_the_longest_training_sequence_the_backbone_alone_decides():
+    frame = samples.log().head(300)
+    model = nextpp.fit(nextpp.read(frame.assign(case=np.arange(300) // 10), sequence_column="case"), epochs=1)
+    model.network.head.rate.normal_(generator=torch.Generator().manual_seed(0))
+    description = model.description
+    history = History(model.network, description.encode(description.conform(nextpp.read(frame))))
+    log_rates = history.outlook(torch.arange(300)).curves.log_rates
+    corrections = (log_rates - model.network.excitation.log_rates(history.inputs.sums)).abs().amax(1)
+    assert corrections[:10].min() > 1
+    assert corrections[100:].max() < 1e-3
+
+
 def test_beyond_the_longest_training_gap_the_backbone_alone_decides(quakes, quake_model):
     network = quake_model.network
     history = History(network, quake_model.description.encode(quakes))

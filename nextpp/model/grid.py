@@ -21,6 +21,7 @@ class Grid:
     knots: tuple[float, ...]  # from 0 to the longest training gap
     tail_knots: tuple[float, ...]  # later ones, where the backbone alone decides
     memory_scales: tuple[float, ...]
+    longest_sequence: int | None = None  # in training, unless training sequences go on into validation
 
     @property
     def longest_gap(self) -> float:

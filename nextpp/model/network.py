@@ -1,6 +1,6 @@
 """NEXTPP: the two paths, and the cross-attention that joins them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -20,6 +20,8 @@ from nextpp.model.intensity import Clock, between_knots
 from nextpp.model.process import History, Outlook, Process
 from nextpp.model.settings import Settings
 from nextpp.model.variants import Addition, DiscreteEvolution, ForgetfulEncoding, latest_block
+
+_LENGTH_WIDTH = 0.4  # in log events, over which the correction fades past the longest training sequence
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,9 @@ class Network(Process):
         else:
             backbone, sums = self.head.backbone, past.asked(inputs.sums)
             log_rates = backbone.log_rates(sums)
+            if self.grid.longest_sequence and not self.training:
+                excess = torch.log((past.asked(inputs.positions) + 1) / self.grid.longest_sequence).clamp(0, 3)
+                context = context * torch.exp(-((excess / _LENGTH_WIDTH) ** 2) / 2)[:, None, None]
             correction = self.head.correction(context, log_rates)
             if tuning and self.description.law:
                 log_rates = backbone.log_rates(sums, tuning)
@@ -133,7 +138,10 @@ def untrained(settings: Settings, description: Description, sequences: Sequences
     gaps, ids = sequences.gaps[rows] / description.mean_gap, sequences.sequence_ids[rows]
     longest_span = float(torch.bincount(torch.tensor(ids), torch.tensor(gaps)).max())
     day = description.day / description.mean_gap if description.law else None
-    network = Network(settings, description, fit_grid(gaps, longest_span, settings.knots, day))
+    grid = fit_grid(gaps, longest_span, settings.knots, day)
+    if description.split.by != "time":
+        grid = replace(grid, longest_sequence=int(sequences.positions[rows].max()) + 1)
+    network = Network(settings, description, grid)
     if isinstance(network.embedding.timing, MemoryEncoding):
         network.embedding.timing.standardise(History(network, sequences).inputs.take(torch.tensor(rows - 1)))
     return network

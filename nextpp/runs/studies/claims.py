@@ -24,7 +24,7 @@ _PARTS = (
 
 class Claim(NamedTuple):
     claim: str
-    verdict: str  # "holds", "does not hold", or "not shown" when the seeds differ too much to tell
+    verdict: str  # "holds", "does not hold", or "not shown" when the results cannot tell
     evidence: str
 
 
@@ -57,7 +57,9 @@ def _against(claim: str, score: str, ours: pd.Series, other: pd.Series, label: s
         f"{figure(score, ours[score])}{capped[bool(ours['capped'])]}, against "
         f"{figure(score, other[score])}{capped[bool(other['capped'])]} {label}"
     )
-    return Claim(claim, verdict(_sign(score) * (ours[score] - other[score]), *spreads), evidence)
+    gain = _sign(score) * (ours[score] - other[score])
+    cut_short = (other if gain > 0 else ours)["capped"]  # with longer, the loser might have won
+    return Claim(claim, "not shown" if cut_short else verdict(gain, *spreads), evidence)
 
 
 def _compare(results: pd.DataFrame, scores: tuple[str, ...] = tuple(_BEST), where: str = "") -> Iterator[Claim]:
