@@ -1,9 +1,4 @@
-"""Print each forecast target beside its measured figure, with default settings.
-
-    python benchmarks/forecasts.py --data FOLDER [--seeds 3]
-
-FOLDER holds catalogs/, as docs/benchmarks.md describes. Each seed trains its own models and draws its own futures.
-"""
+"""The forecast targets, with default settings. Each seed trains its own models and draws its own futures."""
 
 import time
 from collections.abc import Iterator
@@ -11,22 +6,17 @@ from pathlib import Path
 from statistics import mean
 from typing import Any, NamedTuple
 
-import click
-
 import nextpp
+from benchmarks.cases import CASES
+from benchmarks.report import Row
 from nextpp.analysis.forecasts.outcome import Count
 from nextpp.analysis.forecasts.scorecard import Backtest
 from nextpp.analysis.forecasts.wording import figure, span
 from nextpp.events.catalog import Events
 
-Row = tuple[str, str, str, bool]  # what, target, measured, met
-
 FUTURES = 300  # for each forecast but the timed one
 RIDGECREST = "2019-07-06 04:19:53"  # an hour after the M7.1
-PUBLISHED_ETAS = {
-    "SCEDC": ("scedc_1981-2019.csv", 2, ("1985", "2005", "2014", "2020"), 2.489),
-    "San Jacinto": ("san_jacinto_2008-2017.csv", 1, ("2009", "2014", "2016", "2018"), 1.132),
-}
+PUBLISHED_ETAS = {"SCEDC": 2.489, "San Jacinto": 1.132}
 
 
 class Short(NamedTuple):
@@ -46,27 +36,21 @@ SHORT = (
 
 
 def rows(data: Path, seeds: int) -> Iterator[Row]:
-    catalogs = data / "catalogs"
-    yield from _published_etas(catalogs)
-    events = nextpp.read(catalogs / "california_1995-2025.csv", mc=2.5, region="-124.5,-114,32.5,42")
-    periods = _periods("1995-06-01", "2006", "2009", "2025-02-01")
+    yield from _published_etas(data)
+    events, periods = CASES["California"].read(data), CASES["California"].periods
     models = [nextpp.fit(events, seed=seed, **periods) for seed in range(seeds)]
     design: dict[str, Any] = {"mainshock_magnitude": 5.5, "futures": FUTURES}
     plain = nextpp.baseline("etas", events, **periods).backtest(events, dates=0, adapt=False, **design)
     yield from _backtests([model.backtest(events, seed=seed, **design) for seed, model in enumerate(models)], plain)
     yield from _ridgecrest(models, events)
     for case in SHORT:
-        yield from _short(case, nextpp.read(catalogs / case.file, mc=case.mc), models)
+        yield from _short(case, nextpp.read(data / "catalogs" / case.file, mc=case.mc), models)
 
 
-def _periods(*times: str) -> dict[str, Any]:
-    return dict(zip(("train_start", "val_start", "test_start", "test_end"), times, strict=True))
-
-
-def _published_etas(catalogs: Path) -> Iterator[Row]:
-    for name, (file, mc, times, published) in PUBLISHED_ETAS.items():
-        events = nextpp.read(catalogs / file, mc=mc)
-        score = nextpp.baseline("etas", events, **_periods(*times)).evaluate(events).time_log_likelihood
+def _published_etas(data: Path) -> Iterator[Row]:
+    for name, published in PUBLISHED_ETAS.items():
+        events = CASES[name].read(data)
+        score = nextpp.baseline("etas", events, **CASES[name].periods).evaluate(events).time_log_likelihood
         yield (
             f"{name}: our ETAS's time log-likelihood",
             f"≥ {published} − 0.01",
@@ -128,16 +112,3 @@ def _holds(count: Count) -> bool:
 def _listed(counts: list[Count]) -> str:
     """Each seed's median and 95% range."""
     return "; ".join(f"{figure(count, 'median')} ({span(count)})" for count in counts)
-
-
-@click.command(help=__doc__)
-@click.option("--data", required=True, type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--seeds", default=3, type=click.IntRange(1), show_default=True)
-def main(data: Path, seeds: int) -> None:
-    print("| What | Target | Measured | |\n|---|---|---|---|")
-    for *cells, met in rows(data, seeds):
-        print("|", " | ".join(cells), "| met |" if met else "| missed |", flush=True)
-
-
-if __name__ == "__main__":
-    main()

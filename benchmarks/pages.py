@@ -1,9 +1,6 @@
 """Time the dashboard in Chromium: the first paint, and how soon each page opens and answers a control.
 
-    python benchmarks/pages.py --data FOLDER
-
-FOLDER holds catalogs/scedc_1981-2019.csv, as docs/benchmarks.md describes. Needs a checkout that is installed with the
-`dev` extra, and `chromium` on the PATH.
+Needs `chromium` on the PATH.
 """
 
 import os
@@ -15,9 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 from unittest import mock
 
-import click
-
-from benchmarks.report import print_targets
+from benchmarks.report import Row
 from nextpp.events.description import describe
 from nextpp.events.options import ReadOptions
 from nextpp.model.settings import choose_settings
@@ -131,7 +126,7 @@ def _scratch_home() -> Iterator[Path]:
         yield Path(scratch)
 
 
-def rows(data: Path) -> Iterator[tuple[str, str, str, bool]]:
+def rows(data: Path) -> Iterator[Row]:
     """What was timed, its target, the measured figure, and whether that meets it."""
     with _scratch_home() as folder:
         painted = statistics.median(first_paint(folder) for _ in range(REPEATS))
@@ -142,13 +137,3 @@ def rows(data: Path) -> Iterator[tuple[str, str, str, bool]]:
                 tab.open()
                 for what, seconds, goal in page_times(tab, dataset.title):
                     yield _row(f"Dashboard, {size}: {what}", seconds, goal)
-
-
-@click.command(help=__doc__)
-@click.option("--data", required=True, type=click.Path(exists=True, file_okay=False, path_type=Path))
-def main(data: Path) -> None:
-    print_targets(rows(data))
-
-
-if __name__ == "__main__":
-    main()

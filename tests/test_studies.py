@@ -308,3 +308,11 @@ def test_a_users_text_stays_text_in_every_table(events):
     assert "| Poisson | -1.500 ± 0.707 |" in files["results.md"]
     assert r"Poisson & $-$1.500 $\pm$ 0.707 &" in files["results.tex"]
     assert (markdown_text("- a\n# b"), latex_text("a\n\nb")) == (r"\- a \# b", "a b")
+
+
+@pytest.mark.parametrize(("capped", "verdict"), [("nextpp", "holds"), ("nhp", "not shown")])
+def test_a_capped_loser_proves_nothing(capped, verdict):
+    design = Design(models=("nextpp", "nhp"))
+    study = made_up(nextpp.read(samples.log(50)), design, lambda entry: (entry.name == "nextpp") + entry.seed / 100)
+    results = study.results.assign(capped=(study.results.index == capped) * 3)
+    assert claims.check_claims("compare", results, pd.DataFrame())[0].verdict == verdict
