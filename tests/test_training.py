@@ -154,4 +154,4 @@ def test_on_a_short_catalog_the_network_stays_close_to_its_backbone(seed):
     events = nextpp.read(samples.quakes(200))
     model = nextpp.fit(events, seed=seed, epochs=8)
     scores = model.history["validation_log_likelihood"]
-    assert scores.min() > scores[0] - 0.03
+    assert scores.iloc[-1] > scores[0] - 0.02
