@@ -17,7 +17,7 @@ from nextpp.training.loop import Trainer
 LOG_LIKELIHOODS = {"Earthquake": -1.67, "Taxi": 0.53, "SCEDC": 2.56, "San Jacinto": 1.165, "California": 1.27}
 RMSE_AND_ERROR = {"Earthquake": (1.24, 0.528), "Taxi": (0.281, 0.083)}
 CALIFORNIA_SECONDS = 30
-SHORT_SIZES, SHORT_STRETCHES = (300, 1_000, 3_000), 4
+STRETCHES = {300: 20, 1_000: 6, 3_000: 4}  # from each catalog, by size: the shorter, the noisier
 
 
 def rows(data: Path, seeds: int) -> Iterator[Row]:
@@ -52,10 +52,10 @@ def rows(data: Path, seeds: int) -> Iterator[Row]:
 def short_rows(data: Path) -> Iterator[Row]:
     """Evenly spaced stretches of each catalog, split by default. Epoch 0 is the backbone alone."""
     catalogs = [case.read(data) for case in CASES.values() if case.starts]
-    for size in SHORT_SIZES:
+    for size, count in STRETCHES.items():
         gains = []
         for events in catalogs:
-            for start in np.linspace(0, len(events) - size, SHORT_STRETCHES).astype(int):
+            for start in np.linspace(0, len(events) - size, count).astype(int):
                 stretch = replace(events, table=events.table.iloc[start : start + size].reset_index(drop=True))
                 model = nextpp.fit(stretch, device="cpu")
                 sequences = model.description.encode(model.description.conform(stretch))
@@ -64,5 +64,6 @@ def short_rows(data: Path) -> Iterator[Row]:
                 alone = nextpp.Predictor(trainer.average)
                 gains.append(model.evaluate(stretch).log_likelihood - alone.evaluate(stretch).log_likelihood)
         gain = statistics.mean(gains)
-        measured = f"{gain:+.3f} ({min(gains):+.3f} to {max(gains):+.3f})"
+        measured = f"{gain:+.3f} ± {statistics.stdev(gains) / len(gains) ** 0.5:.3f}; "
+        measured += f"median {statistics.median(gains):+.3f}, worst {min(gains):+.3f}"
         yield f"{len(gains)} catalogs of {size:,} events, gain over the backbone", "≥ 0", measured, gain >= 0
