@@ -60,8 +60,8 @@ def draw(subject: Subject, window: dict[str, Any], log: bool) -> None:
     equations(
         r"\lambda(t) = \lim_{h \to 0} \frac{P(\text{an event in } [t, t + h) \mid \text{events before } t)}{h}"
         r" = \sum_m \lambda(t, m)",
-        r"\lambda(t_i + \Delta) = \underbrace{\Big(\mu + \sum_j a_j S_j e^{-\Delta / s_j}\Big)}_{\text{backbone}}"
-        r"\ \times\ \underbrace{e^{w \cdot C_i(\Delta)}}_{\text{correction}}",
+        r"\lambda(t_i + \Delta) = \underbrace{\Big(\mu + \sum_j a_j S_j e^{-\Delta / s_j}\Big)}_{\text{backbone } B}"
+        r"\ \times\ \underbrace{B^{v \cdot C_i(\Delta)}\, e^{w \cdot C_i(\Delta)}}_{\text{correction}}",
         r"\lambda_{\text{ETAS}}(t) = \mu + \sum_{t_k < t} K e^{\alpha (M_k - M_c)} (t - t_k + c)^{-p}"
         if events.seismic
         else r"\lambda_{\text{Hawkes}}(t, m) = \mu_m + \sum_{t_k < t} A_{m_k m}\, \beta e^{-\beta (t - t_k)}",
