@@ -75,6 +75,8 @@ def _on_cores(work: Work, jobs: Sequence[Any], workers: int | None) -> Iterator[
     """A worker's death ends every running job. Each of those then runs alone, which shows the one to blame."""
     import joblib  # not needed to train or forecast
 
+    # joblib replaces a worker that has grown, between two jobs. That loses nothing.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs were given", UserWarning)
     count, waiting = workers or joblib.cpu_count(), list(range(len(jobs)))
 
     def outcomes(numbers: list[int], marks: Path | None = None) -> Iterator[Outcome]:
