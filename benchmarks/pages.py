@@ -12,6 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 from unittest import mock
 
+from benchmarks.cases import CASES
 from benchmarks.report import Row
 from nextpp.events.description import describe
 from nextpp.events.options import ReadOptions
@@ -109,14 +110,14 @@ def page_times(tab: Tab, data: str) -> Iterator[tuple[str, float, float]]:
 
 def store_large(data: Path) -> Dataset:
     """The whole SCEDC catalog, with a model of it. One epoch will do, since only speed is measured."""
-    path = data / "catalogs" / "scedc_1981-2019.csv"
-    stored = replace(Dataset.upload([(path.name, path.read_bytes())]), options=ReadOptions(mc=2))
+    path = data / CASES["SCEDC"].path
+    stored = replace(Dataset.upload([(path.name, path.read_bytes())]), options=ReadOptions(**CASES["SCEDC"].filters))
     run = start_training(stored, describe(stored.read()), choose_settings(epochs=1), "cpu")
     wait_until(lambda: not run.status.active, 600)
     return stored
 
 
-def _row(what: str, seconds: float, goal: float) -> tuple[str, str, str, bool]:
+def _row(what: str, seconds: float, goal: float) -> Row:
     return what, f"≤ {goal:g} s", f"{seconds:.2f} s", seconds <= goal
 
 

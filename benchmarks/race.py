@@ -15,11 +15,12 @@ import click
 import pandas as pd
 
 import nextpp
-from benchmarks.report import Row, print_header, print_row, threads
+from benchmarks.report import Row, print_header, print_row
 from nextpp.analysis.rivals import RIVALS, TUNED, RivalResult, RivalSettings, train_rival
 from nextpp.events.catalog import Events
 from nextpp.events.description import Description, describe
 from nextpp.events.sequences import Sequences
+from nextpp.model.devices import threads
 
 TARGET = 0.5
 CAP_SECONDS = 60.0

@@ -1,10 +1,7 @@
-"""What the benchmarks share: a clock, a thread limit and Markdown tables."""
+"""What the benchmarks share: a clock and Markdown tables."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-
-import torch
+from collections.abc import Callable, Iterable
 
 Row = tuple[str, str, str, bool | None]  # what, its target, the measured figure, and whether it was met (if measured)
 
@@ -17,16 +14,6 @@ def seconds(work: Callable[[], object], repeats: int = 5) -> float:
         work()
         times.append(time.perf_counter() - began)
     return min(times)
-
-
-@contextmanager
-def threads(count: int) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(count)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
 
 
 def print_header(*names: str) -> None:

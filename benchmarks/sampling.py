@@ -8,8 +8,9 @@ import torch
 
 import nextpp
 from benchmarks.cases import CASES
-from benchmarks.report import Row, seconds, threads
+from benchmarks.report import Row, seconds
 from nextpp.events.catalog import Events
+from nextpp.model.devices import threads
 from nextpp.model.process import History
 from nextpp.model.sampling import Origins, Sampler
 

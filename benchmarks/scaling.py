@@ -11,9 +11,10 @@ import pandas as pd
 import torch
 
 import nextpp
-from benchmarks.report import Row, seconds, threads
+from benchmarks.report import Row, seconds
 from benchmarks.sampling import sampling_rate, stored
 from nextpp.events.simulate import Etas
+from nextpp.model.devices import threads
 
 USUAL, LARGE = 100_000, 1_000_000
 MOST_RATIO, MOST_GIGABYTES, GPU_RATIO = 12, 2, 10

@@ -40,3 +40,14 @@ def seeded(device: torch.device, *key: int) -> Iterator[None]:
         finally:
             if cuda:
                 torch.use_deterministic_algorithms(was_deterministic)
+
+
+@contextmanager
+def threads(count: int) -> Iterator[None]:
+    """Give PyTorch this many CPU threads for a while."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)

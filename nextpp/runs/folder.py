@@ -15,6 +15,7 @@ from nextpp.errors import NextppError
 from nextpp.events.description import Description
 from nextpp.model.settings import Settings
 from nextpp.runs import bundled
+from nextpp.runs.locks import exclusive
 from nextpp.storage import write_atomically
 from nextpp.training.record import Progress, Record
 
@@ -137,15 +138,8 @@ class Run:
     @contextmanager
     def claimed(self) -> Iterator[None]:
         """Be the only process that trains this run."""
-        lock = FileLock(self.path / "lock")
-        try:
-            lock.acquire(timeout=2)
-        except Timeout:
-            raise NextppError("Another process is already training this run.") from None
-        try:
+        with exclusive(self.path / "lock", "Another process is already training this run."):
             yield
-        finally:
-            lock.release()
 
     def request_stop(self) -> None:
         self.stop_path.touch()

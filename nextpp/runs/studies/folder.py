@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from nextpp.encoding import from_json, to_json
 from nextpp.errors import NextppError
+from nextpp.runs.locks import exclusive
 from nextpp.runs.studies.record import Ledger, Plan
 from nextpp.runs.studies.results import Study
 from nextpp.storage import write_atomically
@@ -63,11 +64,7 @@ class StudyFolder:
     def claimed(self) -> Iterator[None]:
         """Be the only process that runs this study."""
         self.path.mkdir(parents=True, exist_ok=True)
-        try:
-            held = FileLock(self.lock_path).acquire(timeout=2)
-        except Timeout:
-            raise NextppError("Another process is already running this study.") from None
-        with held:
+        with exclusive(self.lock_path, "Another process is already running this study."):
             self.starting_path.unlink(missing_ok=True)
             yield
 

@@ -18,6 +18,7 @@ from nextpp.errors import NextppError
 from nextpp.events.description import FEWEST_TRAINING_EVENTS, Description
 from nextpp.events.sequences import Sequences
 from nextpp.events.splits import TEST, TRAIN, UNUSED, VALIDATION, part_named
+from nextpp.model.devices import threads
 from nextpp.model.process import History, Process
 from nextpp.model.settings import Settings
 from nextpp.runs.studies.jobs import Job
@@ -31,7 +32,7 @@ def run_job(sequences: Sequences, description: Description, device: str, turn_an
     turn, job = turn_and_job
     if job.fraction < 1:
         sequences, description = reduced(sequences, description, job.fraction, job.seed)
-    with _one_thread():
+    with threads(1):  # so that a result does not depend on the worker's cores
         if isinstance(job.model, Settings):
             with _in_turn(device_for(device, job.model, description), turn) as hardware:
                 return _ours(job, job.model, sequences, description, hardware)
@@ -121,17 +122,6 @@ def _as_text(settings: Settings | RivalSettings) -> dict[str, str]:
 def _load_optimizers() -> None:
     """PyTorch imports them on first use, which would count against a worker's first job."""
     torch.optim.Adam([torch.zeros(1)])
-
-
-@contextmanager
-def _one_thread() -> Iterator[None]:
-    """So that a result does not depend on the worker's cores."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
 
 
 @contextmanager
