@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -174,7 +175,10 @@ def load(path: Location, *, device: str = "auto") -> Model:
             f"There is no model file or run folder {str(location)!r}. Train one with `nextpp train`, or name a bundled "
             f"model: {', '.join(bundled.MODELS)}."
         )
-    return Model(load_run(Run(location)) if location.is_dir() else read_model(location), device)
+    trained = load_run(Run(location)) if location.is_dir() else read_model(location)
+    if Run(location).bundled:
+        trained = replace(trained, description=replace(trained.description, lent=True))
+    return Model(trained, device)
 
 
 def _describe(events: Events, periods: Periods) -> Description:

@@ -159,3 +159,29 @@ def test_the_default_issue_time_is_the_files_end_however_it_is_filtered(quakes, 
 def test_a_wrong_request_is_refused(quakes, quake_model, asked, message):
     with pytest.raises(NextppError, match=message):
         quake_model.forecast(quakes, **asked)
+
+
+def test_a_bundled_model_forecasts_all_of_a_wider_catalog_and_a_users_own_keeps_its_area():
+    frame = samples.quakes(1_000)
+    wide = nextpp.read(frame.assign(latitude=36.0, longitude=np.where(frame.index % 10, 140.0, -117.0)))
+    options = {"days": 1, "futures": 5, "compare": False}
+    assert "region" not in nextpp.load("california").forecast(wide, **options).provenance.filters
+    own = nextpp.baseline("etas", wide.filter(region="-118,-116,35,37"))
+    later = nextpp.read(wide.table[["time", "magnitude", "latitude", "longitude"]].iloc[100:])
+    assert "region" in own.forecast(later, **options).provenance.filters
+
+
+@pytest.mark.parametrize(
+    ("gap_days", "kind", "windows"),
+    [
+        (1, {"mark": "a"}, ["1 day", "1 week", "1 month"]),
+        (0.004, {"mark": "a"}, ["15 minutes", "1 hour", "3 hours"]),
+        (100, {"magnitude": 5.0}, ["1 day", "1 week", "1 month"]),
+        (1_000, {"magnitude": 5.0}, ["10 years", "30 years", "100 years"]),
+    ],
+)
+def test_the_usual_windows_are_round_and_suit_the_data(gap_days, kind, windows):
+    times = pd.Timestamp("1800", tz="UTC") + pd.to_timedelta(np.arange(60) * gap_days, "D")
+    events = nextpp.read(pd.DataFrame({"time": times, **kind}))
+    result = nextpp.baseline("poisson", events).forecast(events, futures=5, adapt=False)
+    assert result.table()["Within"].unique().tolist() == windows

@@ -106,7 +106,7 @@ def mark_probabilities(outlook: Outlook) -> torch.Tensor:
     log_rates = outlook.curves.log_rates
     levels = (torch.arange(_GAP_QUANTILES, dtype=torch.float64, device=log_rates.device) + 0.5) / _GAP_QUANTILES
     likely_gaps = outlook.curves.invert(-torch.log1p(-levels).expand(len(log_rates), -1))
-    return outlook.mark_log_shares(likely_gaps).exp().mean(1)
+    return outlook.mark_logits(outlook.context, likely_gaps).softmax(-1).mean(1).expand(len(log_rates), -1)
 
 
 def enough_to_fit(description: Description) -> int:

@@ -10,6 +10,7 @@ from nextpp.events.aftershocks import missing_range
 from nextpp.events.catalog import Events, Source
 from nextpp.events.completeness import choose_mc
 from nextpp.events.coverage import coverage_change
+from nextpp.events.endings import ending_chances
 from nextpp.events.filters import applies
 from nextpp.events.magnitudes import MagnitudeLaw, fit_law
 from nextpp.events.marks import POOL, Vocabulary, choose_marks
@@ -37,6 +38,8 @@ class Description:
     mark_counts: tuple[int, ...] = ()
     scored_events: tuple[int, ...] = ()  # in training, validation and test
     notices: tuple[str, ...] = ()
+    endings: tuple[float, ...] = ()  # by mark, the chance that a sequence ends with it; empty if they do not end
+    lent: bool = False  # a bundled model, whose filters are not the user's choice
 
     @property
     def marks(self) -> tuple[str, ...]:
@@ -197,6 +200,8 @@ def _with_time_scale(draft: Description, events: Events, notices: list[str]) -> 
         mark_counts=tuple(np.bincount(sequences.marks[sequences.parts == TRAIN], minlength=len(draft.marks)).tolist()),
         scored_events=tuple(len(sequences.scored(part)) for part in range(len(PARTS))),
         notices=tuple(notices),
+        # Earthquakes never end, and a benchmark's sequences are cut from longer ones.
+        endings=() if draft.law or draft.split.by == "file" else ending_chances(sequences, len(draft.marks)),
     )
 
 

@@ -26,7 +26,9 @@ def transfer(description: Description, known: Events) -> Description:
     unbounded = replace(
         description, source=replace(description.source, options=replace(description.source.options, mc=None)), law=None
     )
-    if len(unbounded.filter(known)) < min(_FEW, len(known) / 2):  # the model's area is somewhere else
+    inside = unbounded.filter(known)
+    enough = len(known) / 2 if description.lent and not description.begins_in(inside) else min(_FEW, len(known) / 2)
+    if len(inside) < enough:  # the model's area is not this catalog's
         unbounded = replace(unbounded, source=replace(unbounded.source, options=unbounded.source.options.layout))
     events = unbounded.filter(known).require_any()
     mc = _completeness(description, description.law, events)

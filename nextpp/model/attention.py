@@ -29,6 +29,7 @@ class Past(Protocol):
 
 class Attention(nn.Module):
     slopes: Tensor
+    own: Tensor
 
     def __init__(
         self, layer: int, source: int, width: int, heads: int, recency: float, dropout: float, cross: bool
@@ -42,6 +43,8 @@ class Attention(nn.Module):
         self.dropout = nn.Dropout(dropout)
         self.norm = nn.LayerNorm(width)
         self.register_buffer("slopes", -recency / 4 ** torch.arange(heads)[:, None, None], persistent=False)
+        own = torch.eye(heads).repeat_interleave(width // heads, 1)[:, None]  # each head's columns: (H, 1, D)
+        self.register_buffer("own", own, persistent=False)
 
     def forward(self, asking: Tensor, events: Tensor, past: Past, weights: list[Tensor] | None) -> Tensor:
         """LayerNorm(asking + its attention over `events`), for Q queries an event: (N, Q, D).
@@ -51,12 +54,14 @@ class Attention(nn.Module):
         memories, lags, seen, members, places = past.recall(self.layer, self.key_value(events), self.cross)
         (groups, size, slots), queries = seen.shape, self.query(asking)
         queries = queries if members is None else queries.index_select(0, members)
-        keys, values = memories.unflatten(2, (2, self.heads, -1)).permute(2, 0, 3, 1, 4)  # (R, H, S, D / H)
-        queries = queries.view(groups, -1, self.heads, keys.shape[3]).transpose(1, 2)
-        scores = (queries @ keys.transpose(2, 3)).view(groups, self.heads, size, -1, slots)
-        bias = torch.where(seen[:, None], self.slopes * lags[:, None], -math.inf)[:, :, :, None]
-        shares = torch.add(bias, scores, alpha=keys.shape[3] ** -0.5).softmax(-1)
-        mixed = (shares.flatten(2, 3) @ values).transpose(1, 2).reshape(groups * size, *asking.shape[1:])
+        # A head's query is zero outside its columns, so all heads read the keys and values where they lie, uncopied.
+        keys, values = memories.chunk(2, 2)
+        queries = queries.view(groups, 1, -1, keys.shape[2]) * (self.own * (self.heads / keys.shape[2]) ** 0.5)
+        scores = torch.bmm(queries.flatten(1, 2), keys.mT).view(groups, self.heads, size, -1, slots)
+        hidden = torch.where(seen, 0.0, -math.inf)
+        shares = (scores + torch.addcmul(hidden[:, None], self.slopes, lags[:, None])[:, :, :, None]).softmax(-1)
+        mixed = torch.bmm(shares.flatten(1, 3), values).view_as(queries)
+        mixed = ((mixed * self.own).sum(1) if self.heads > 1 else mixed).view(groups * size, *asking.shape[1:])
         if weights is not None:
             order = (lags % slots).argsort(2)[:, None, :, None].expand_as(shares)
             by_lag = shares.gather(4, order).transpose(1, 2).flatten(0, 1)

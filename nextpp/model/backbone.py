@@ -34,7 +34,7 @@ class Tuning(NamedTuple):
     hidden: Tensor  # (F, C, J) added to the memory that the future starts from
 
     def take(self, rows: Tensor) -> "Tuning":
-        return Tuning(*(column[rows] for column in self))
+        return Tuning(*(column.index_select(0, rows.to(column.device)) for column in self))
 
 
 class Backbone(nn.Module):

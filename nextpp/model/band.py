@@ -48,7 +48,7 @@ class Band:
             wanted, tiles = np.unique(asked // _TILE, return_inverse=True)
             places, members = tiles * _TILE + asked % _TILE, np.zeros(len(wanted) * _TILE, np.int64)
             members[places] = np.arange(len(asked))
-            self._lags = moved(lags[None])
+            self._lags = moved(lags[None].astype(np.float32))
             self._all = _Tiles(moved(slots.ravel()), moved(seen))
             self._wanted = _Tiles(*map(moved, (slots[wanted].ravel(), seen[wanted], members, places)))
         self.context = moved(context)

@@ -1,7 +1,7 @@
 """The keys and values that sampled futures attend to, so that no event is encoded twice."""
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from nextpp.model.attention import Recalled
 from nextpp.model.band import Band
@@ -14,10 +14,9 @@ class Cache:
     def __init__(self, history: History, rows: Tensor, longest_block: int) -> None:
         """Futures may start from any of `rows`. A ring has room for `longest_block` events beyond the window."""
         process = history.process
-        self._window, self._slots = (
-            process.window,
-            torch.arange(process.window + longest_block - 1, device=process.device),
-        )
+        self._window = process.window
+        self._slots = torch.arange(process.window + longest_block - 1, device=process.device)
+        self._lags_by_slot = self._lags(self._slots).float()
         self._origins: list[Tensor] = []  # for each layer: (origins, slots, 2D)
         if process.layers:
             distinct, inverse = rows.unique(return_inverse=True)
@@ -45,16 +44,17 @@ class Cache:
     def expect(self, positions: Tensor) -> None:
         """The next pass brings the events at these positions, (F, B). They replace any that were there before."""
         if self._rings:
-            futures = torch.arange(len(positions), device=positions.device)[:, None].expand_as(positions)
-            self._places = futures.flatten(), positions.flatten() % len(self._slots)
-            self._behind = self._lags(positions)
-            self._seen = self._behind <= positions.clamp(max=self._window - 1)[..., None]
+            futures = torch.arange(len(positions), device=positions.device)[:, None]
+            slots = positions % len(self._slots)
+            self._places = (futures * len(self._slots) + slots).flatten()
+            self._behind = nn.functional.embedding(slots, self._lags_by_slot)
+            self._seen = self._behind <= positions.clamp(max=self._window - 1).float()[..., None]
 
     def asked(self, rows: Tensor) -> Tensor:
         return rows
 
     def recall(self, layer: int, memories: Tensor, cross: bool) -> Recalled:
-        self._rings[layer][self._places] = memories
+        self._rings[layer].flatten(0, 1).index_copy_(0, self._places, memories)
         return Recalled(self._rings[layer], self._behind, self._seen)
 
 

@@ -68,7 +68,9 @@ class Draws(NamedTuple):
 
 def with_marks(outlook: Outlook, gaps: Tensor, generator: Generator) -> Draws:
     log_shares = outlook.mark_log_shares(gaps)
-    return Draws(gaps, (log_shares - _exponential(log_shares, generator).log()).argmax(2), log_shares)
+    edges = log_shares.exp().cumsum(2)
+    marks = torch.searchsorted(edges, uniform(edges[..., -1:], generator) * edges[..., -1:], right=True)
+    return Draws(gaps, marks[..., 0].clamp(max=edges.shape[2] - 1), log_shares)
 
 
 def independent(outlook: Outlook, count: int, generator: Generator) -> Draws:

@@ -60,9 +60,9 @@ class SoftplusHead(nn.Module):
         self.log_scale = nn.Parameter(torch.zeros(marks))
 
     def log_rates(self, context: Tensor) -> Tensor:
-        return self.mark_logits(context, torch.arange(context.shape[1], device=context.device)).logsumexp(-1)
+        return self.by_mark(context).logsumexp(-1)
 
-    def mark_logits(self, context: Tensor, knots: Tensor) -> Tensor:
-        """log λ(Δ, m) at the given knots."""
-        x = (self.alpha * self.knot_gaps[knots][..., None] + self.history(context) + self.beta) / self.log_scale.exp()
+    def by_mark(self, context: Tensor) -> Tensor:
+        """log λ(Δ, m) at every knot."""
+        x = (self.alpha * self.knot_gaps[:, None] + self.history(context) + self.beta) / self.log_scale.exp()
         return self.log_scale + nn.functional.softplus(x.clamp(min=-30)).log()

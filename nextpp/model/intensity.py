@@ -44,15 +44,13 @@ class Clock(nn.Module):
         return left, torch.where(knot > left, 1.0, distance / (self.knots[left + 1] - self.knots[left]))
 
 
-def at_knots(values: Tensor, knots: Tensor) -> Tensor:
-    """(N, K, X) at knots (N, Q) → (N, Q, X)"""
-    return values.gather(1, knots[:, :, None].expand(-1, -1, values.shape[2]))
-
-
 def between_knots(values: Tensor, clock: Clock, gaps: Tensor) -> Tensor:
     """(N, K, X) interpolated at gaps (N, Q) → (N, Q, X), and held past the last of the K knots."""
-    left, weight = clock.bracket(gaps, values.shape[1])
-    return torch.lerp(at_knots(values, left), at_knots(values, left + 1), weight[..., None].to(values.dtype))
+    count, knots, _ = values.shape
+    left, weight = clock.bracket(gaps, knots)
+    rows = (left + torch.arange(0, count * knots, knots, device=left.device)[:, None]).flatten()
+    low, high = values.flatten(0, 1).index_select(0, torch.cat([rows, rows + 1])).unflatten(0, (2, *gaps.shape))
+    return torch.lerp(low, high, weight[..., None].to(values.dtype))
 
 
 class Curves:

@@ -28,6 +28,7 @@ _LENGTH_WIDTH = 0.4  # in log events, over which the correction fades past the l
 class LatentOutlook(Outlook):
     """With the latent path behind it. The context is C at the nodes."""
 
+    nodes: Clock
     gamma: Tensor  # (N, d)
     tau: Tensor  # (N, d)
     states: Tensor  # (N, Q, d) z at the nodes
@@ -124,12 +125,13 @@ class Network(Process):
                 correction, context = correction * trust, context * trust[:, self.node_knots, None]
             log_rates = log_rates + correction
         curves = self.curves(log_rates, tuning)
-        return LatentOutlook(curves, self.nodes, context, self._mark_logits, gamma, tau, states, sources)
+        return LatentOutlook(curves, context, self._mark_logits, self.nodes, gamma, tau, states, sources)
 
-    def _mark_logits(self, context: Tensor, knots: Tensor) -> Tensor:
+    def _mark_logits(self, context: Tensor, gaps: Tensor) -> Tensor:
+        """Interpolated between the nodes."""
         if isinstance(self.head, SoftplusHead):
-            return self.head.mark_logits(context, knots)
-        return self.log_shares + self.head.marks(context)
+            return between_knots(self.head.by_mark(context), self.nodes, gaps)
+        return nn.functional.linear(between_knots(context, self.nodes, gaps), self.head.marks.weight, self.log_shares)
 
 
 def untrained(settings: Settings, description: Description, sequences: Sequences) -> Network:

@@ -16,7 +16,7 @@ from nextpp.model.attention import Past
 from nextpp.model.backbone import Backbone, Tuning
 from nextpp.model.band import Band
 from nextpp.model.inputs import Inputs
-from nextpp.model.intensity import Clock, Curves, at_knots
+from nextpp.model.intensity import Clock, Curves
 
 
 @dataclass(frozen=True)
@@ -24,20 +24,15 @@ class Outlook:
     """What a process expects after each of N events, for as long as nothing else happens."""
 
     curves: Curves
-    nodes: Clock  # between which the marks' logits are interpolated
-    context: Tensor  # (N, Q, D) what those depend on, at the nodes
-    mark_logits: Callable[[Tensor, Tensor], Tensor]  # from the context at some nodes, and those nodes
+    context: Tensor  # (N, …) what the marks depend on
+    mark_logits: Callable[[Tensor, Tensor], Tensor]  # from the context and gaps (N, Q); broadcasts to (N, Q, M)
 
     def take(self, rows: Tensor) -> "Outlook":
-        curves = Curves(self.curves.clock, self.curves.log_rates[rows])
-        return Outlook(curves, self.nodes, self.context[rows], self.mark_logits)
+        return Outlook(Curves(self.curves.clock, self.curves.log_rates[rows]), self.context[rows], self.mark_logits)
 
     def mark_log_shares(self, gaps: Tensor) -> Tensor:
         """Each mark's share of the intensity: (N, Q) → (N, Q, M)."""
-        left, weight = self.nodes.bracket(gaps, self.context.shape[1])
-        nodes = torch.cat([left, left + 1], 1)
-        low, high = self.mark_logits(at_knots(self.context, nodes), nodes).chunk(2, 1)
-        return torch.lerp(low, high, weight[..., None].float()).log_softmax(-1)
+        return self.mark_logits(self.context, gaps).log_softmax(-1).expand(*gaps.shape, -1)
 
     def log_likelihoods(self, gaps: Tensor, marks: Tensor) -> tuple[Tensor, Tensor]:
         """The time and mark terms of Eq. 12 for the next events, each (N,). An unseen mark's term is 0."""
@@ -89,8 +84,7 @@ class Process(nn.Module):
 
     def with_fixed_shares(self, log_rates: Tensor, tuning: Tuning | None) -> Outlook:
         """The outlook of a process whose marks do not depend on the history."""
-        context = self.log_shares.expand(len(log_rates), 2, -1)
-        return Outlook(self.curves(log_rates, tuning), self.clock, context, lambda logits, nodes: logits)
+        return Outlook(self.curves(log_rates, tuning), log_rates[:, :0], lambda *_: self.log_shares[None, None])
 
     def moved_to(self, description: Description) -> Self:
         """The same process for a catalog with another magnitude law, of as many classes."""

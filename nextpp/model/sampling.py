@@ -23,6 +23,8 @@ _SHORTEST_BLOCK, _LONGEST_BLOCK = 4, 12
 _POOL = {"cpu": 1_024, "cuda": 32_768}  # futures that run at once
 _DRAFTED = {"cpu": 512, "cuda": 16_384}  # events that a pass takes at little more than the cost of one
 
+_COSTLY_MARKS = 64  # whose shares cost as much to check as the rest of a draft
+
 
 class Origins(NamedTuple):
     """Where futures start. Future f starts from origin f // `futures`."""
@@ -60,6 +62,7 @@ class Sampler:
     method: str
     generator: torch.Generator
     tuning: Tuning | None = None
+    endings: Tensor | None = None  # by mark, the chance that no event ever follows it
 
     @property
     def pool_size(self) -> int:
@@ -104,18 +107,27 @@ class Sampler:
             newest = self._extend(inputs.take(starts + kept), draws.gaps[place][:, None], draws.marks[place][:, None])
             magnitudes = block.magnitudes.roll(-1, 1).index_put(place, newest.magnitudes[:, 0])
             columns = torch.arange(length, device=device)
-            times, numbers = running.times[:, None] + draws.gaps.cumsum(1), running.counts[:, None] + columns + 1
+            gaps = draws.gaps if self.endings is None else self._ended(draws.gaps, block.marks, outlook, running)
+            times, numbers = running.times[:, None] + gaps.cumsum(1), running.counts[:, None] + columns + 1
             real = (columns <= kept[:, None]) & (times <= running.horizons[:, None]) & (numbers <= self.max_events)
             running = running._replace(counts=numbers[place], times=times[place])
             going = (running.times <= running.horizons) & (running.counts < self.max_events)
             done = max(done, self._share_done(running, going, started, total))
             rows = torch.nonzero(real.flatten())[:, 0]
-            events = (each.flatten(0, 1)[rows] for each in (numbers, times, draws.marks, magnitudes, draws.log_shares))
-            yield Step._make([running.futures[rows // length], *events, outlook.curves.log_rates[rows]]), done
+            events = (
+                running.futures[:, None].expand_as(real),
+                numbers,
+                times,
+                draws.marks,
+                magnitudes,
+                draws.log_shares,
+            )
+            flat = (*(each.flatten(0, 1) for each in events), outlook.curves.log_rates)
+            yield Step._make(each.index_select(0, rows) for each in flat), done
 
             order = _close_ranks(going, cache)
-            running = _Running(*(column[order] for column in running))
-            last = Inputs(*(column[order, 0] for column in newest))
+            running = _Running(*(column.index_select(0, order) for column in running))
+            last = Inputs(*(column[:, 0] for column in newest)).take(order)
             guess = outlook_now.take(order) if self._block(len(order)) > 1 else None
 
     def _start(self, futures: Tensor) -> tuple[_Running, Inputs]:
@@ -126,7 +138,9 @@ class Sampler:
         return _Running(futures, torch.zeros_like(futures), -quiet, horizons), last
 
     def _block(self, running: int) -> int:
-        length = min(_DRAFTED[self.history.process.device.type] // max(running, 1), _LONGEST_BLOCK)
+        process = self.history.process
+        drafted = _DRAFTED[process.device.type] // (1 + len(process.description.marks) // _COSTLY_MARKS)
+        length = min(drafted // max(running, 1), _LONGEST_BLOCK)
         return length if length >= _SHORTEST_BLOCK and self.method == "inversion" else 1
 
     def _with_drafts(self, last: Inputs, drafts: Draws | None) -> Inputs:
@@ -150,7 +164,7 @@ class Sampler:
         """How many drafts each future keeps; those with one new event after them; and that event's outlook."""
         count, drafted = drafts.gaps.shape
         gaps, marks = (torch.cat([column, column[:, :1]], 1).view(-1, 1) for column in drafts[:2])  # one to fill up
-        checked = Draws(gaps, marks, outlook.mark_log_shares(gaps))
+        checked = Draws(gaps, marks, outlook.mark_log_shares(gaps).contiguous())
         ratios = checked.log_density(outlook.curves).view(count, -1)[:, :-1] - drafts.log_density(guess.curves)
         kept = (uniform(ratios, self.generator).log() < ratios).cumprod(1).sum(1)
         now = outlook.take(starts + kept)
@@ -158,9 +172,16 @@ class Sampler:
             column[starts + kept] = new
         return kept, Draws(*(column[:, 0].unflatten(0, (count, drafted + 1)) for column in checked)), now
 
+    def _ended(self, gaps: Tensor, before: Tensor, outlook: Outlook, running: _Running) -> Tensor:
+        """The gaps after the marks `before`, made endless where the sequence ends. A long quiet makes that likelier."""
+        assert self.endings is not None
+        quiet = -running.times.clamp(max=0).repeat_interleave(gaps.shape[1])[:, None]
+        odds = self.endings[before].logit() + outlook.curves.integral(quiet).view_as(gaps)
+        return gaps.masked_fill(uniform(gaps, self.generator) < odds.sigmoid(), torch.inf)
+
     def _share_done(self, running: _Running, going: Tensor, started: int, total: int) -> float:
         """Mostly by the futures that are done, and partly by the slowest, which the rest wait for."""
-        left = (1 - torch.maximum(running.times / running.horizons, running.counts / self.max_events)) * going
+        left = (1 - torch.maximum(running.times / running.horizons, running.counts / self.max_events)).where(going, 0)
         return 1 - (total - started + float(0.7 * left.sum() + 0.3 * min(total, self.pool_size) * left.max())) / total
 
 

@@ -33,7 +33,7 @@ class Hawkes(Process):
         """`sources` gives each mark's channel. `weights` holds the background, then each channel's offspring."""
         super().__init__(description, Clock.even(scale, 40 * scale, 0.08), (scale,), evidence)
         self.sources, self.weights = sources, torch.tensor(weights).float()
-        self.kernel = (torch.exp(-self.clock.gaps(self.clock.knots) / scale) / scale).float()
+        self.kernel = memory.fading(self.clock.gaps(self.clock.knots), self.scales)[:, 0] / scale
 
     @property
     def fitted(self) -> dict[str, float]:
@@ -50,11 +50,11 @@ class Hawkes(Process):
     def forward(self, inputs: Inputs, past: Past, tuning: Tuning | None = None) -> Outlook:
         sums = past.asked(inputs.sums)[:, :, 0]
         totals = self.weights[0].sum() + (sums @ self.weights[1:].sum(1))[:, None] * self.kernel
-        context = sums[:, None].expand(-1, len(self.kernel), -1)
-        return Outlook(self.curves(totals.log(), tuning), self.clock, context, self._mark_logits)
+        return Outlook(self.curves(totals.log(), tuning), sums, self._mark_logits)
 
-    def _mark_logits(self, sums: Tensor, knots: Tensor) -> Tensor:
-        return torch.log(self.weights[0] + sums @ self.weights[1:] * self.kernel[knots][..., None])
+    def _mark_logits(self, sums: Tensor, gaps: Tensor) -> Tensor:
+        kernel = memory.fading(gaps, self.scales) / self.scales.float()
+        return torch.addcmul(self.weights[0], (sums @ self.weights[1:])[:, None], kernel).log_()
 
 
 def fit_hawkes(description: Description, sequences: Sequences, rows: Ints) -> Hawkes:

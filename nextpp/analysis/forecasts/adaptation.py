@@ -8,11 +8,12 @@ import torch
 from torch import Tensor
 
 from nextpp.analysis.forecasts.evidence import Evidence, Likelihood
-from nextpp.analysis.forecasts.triggers import Triggers, fading
+from nextpp.analysis.forecasts.triggers import Triggers
 from nextpp.analysis.posterior import Posterior
 from nextpp.events.aftershocks import BRANCHING_DAYS, BRANCHING_SPREAD, GENERIC, MOST_BRANCHING
 from nextpp.events.times import Floats
 from nextpp.model.backbone import Backbone, Tuning
+from nextpp.model.memory import fading
 from nextpp.model.process import History
 
 _EVENTS_FOR_TRUST = 2_000  # in training, with which the network's correction counts for half
@@ -20,7 +21,7 @@ _FAMILIAR_EVENTS = 1_000  # in training, which halve the prior variance of the f
 _YOUNG_DAYS = 365  # a catalog shorter than this may lie wholly in the wake of an earlier mainshock,
 _UNSEEN_MAINSHOCK = 4.0  # which is searched for from this far above completeness
 _DRIFT = 0.25  # of the log productivity in such a catalog, which has yet to show what is usual for its area
-_MOST_HAWKES_BRANCHING = 0.9
+_HAWKES_BRANCHING = (0.9, 0.98)  # that doubt may raise it to, and that a fitted one is lowered to
 _TRIGGER_SPREAD = 1.0  # of the prior on a fitted trigger's log productivity
 
 
@@ -79,12 +80,11 @@ def adapt(history: History, row: int, quiet: float, futures: int, familiar: bool
 def _by_level(history: History, level: float, spread: float, futures: int, rng: np.random.Generator) -> Adapted:
     """Only the overall rate is in doubt. That scales a Hawkes process's branching too, but never past the bound."""
     ratio = history.process.fitted.get("branching_ratio")
-    most = max(math.log(_MOST_HAWKES_BRANCHING / ratio), 0) if ratio else math.inf
+    most = math.log(np.clip(ratio, *_HAWKES_BRANCHING) / ratio) if ratio else math.inf
     levels = torch.tensor(rng.normal(level, spread, futures).clip(max=most), device=history.process.device).float()
     unread = torch.zeros_like(levels)
-    return Adapted(
-        Tuning(levels, unread, unread, unread, unread, unread[:, None, None]), {"rate_factor": math.exp(level)}
-    )
+    tuning = Tuning(levels, unread, unread, unread, unread, unread[:, None, None])
+    return Adapted(tuning, {"rate_factor": math.exp(min(level, most))})
 
 
 class _Tuner:

@@ -68,7 +68,7 @@ class Simulation:
         return (issue.time - float(self.history.sequences.times[issue.row])) / self.history.process.description.mean_gap
 
     def run(self, max_events: int, progress: Progress, endless: bool = False) -> Iterator[Drawn]:
-        """Each future goes on to its horizon, unless it is `endless`, or until it has `max_events` events."""
+        """Each future goes on until it has `max_events` events; or, unless it is `endless`, to its horizon or end."""
         process, sampling = self.history.process, self.sampling
         unit = process.description.mean_gap
         spans = [(self._quiet(issue), np.inf if endless else issue.horizon / unit) for issue in self.issues]
@@ -78,7 +78,11 @@ class Simulation:
         tunings = [each.tuning for each in self.adapted]
         tuning = Tuning(*map(torch.cat, zip(*tunings, strict=True))) if tunings else None
         generator = torch.Generator(process.device).manual_seed(sampling.seed)
-        sampler = Sampler(self.history, origins, sampling.futures, max_events, sampling.method, generator, tuning)
+        chances = () if endless else process.description.endings
+        endings = process.scales.new_tensor([*chances, np.mean(chances)]) if chances else None  # the last is for UNSEEN
+        sampler = Sampler(
+            self.history, origins, sampling.futures, max_events, sampling.method, generator, tuning, endings
+        )
         steps: list[Step] = []
         values = 0
         for step, done in sampler.steps():

@@ -8,16 +8,12 @@ from nextpp.analysis.forecasts.evidence import Evidence
 from nextpp.events.aftershocks import GENERIC, masking_days
 from nextpp.events.times import Floats
 from nextpp.model.backbone import Backbone
+from nextpp.model.memory import fading
 from nextpp.model.process import History
 
 _TRIGGERS, _FITTED = 16, 3  # the strongest few are fitted to their aftershocks so far
 _PRODUCTIVITY_SPREAD = 0.5  # by which a trigger's log productivity strays from here on
 _DECAY_SPREAD = 0.15  # and its Omori exponent
-
-
-def fading(ages: Tensor, scales: Tensor) -> Tensor:
-    """What is left at each scale. It stops short of numbers so small that they slow the arithmetic."""
-    return torch.exp(-(ages[..., None] / scales).clamp(0, 40)).float()
 
 
 class Triggers:

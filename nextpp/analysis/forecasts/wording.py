@@ -14,7 +14,9 @@ from nextpp.events.times import UNITS_A_DAY, format_duration, format_time
 if TYPE_CHECKING:
     from nextpp.analysis.forecasts.outcome import Count, Forecast, ForecastWindow
 
-_NAMED_WINDOWS = {7: "1 week", 30: "1 month", 365: "1 year"}
+_NAMED_WINDOWS = {7: "1 week", 30: "1 month", 90: "3 months", 365: "1 year"} | {
+    365 * years: f"{years} years" for years in (3, 10, 30, 100)
+}
 _DAYS_IN = {name[:-1]: 1 / count for name, count in UNITS_A_DAY.items()} | {"week": 7, "month": 30, "year": 365}
 _DAMAGING = 5.0
 
@@ -136,6 +138,11 @@ def summary(forecast: "Forecast") -> str:
 def scope(forecast: "Forecast") -> str:
     """What the forecast covers."""
     setting = forecast.setting
+    if forecast.description.endings:
+        return (
+            "The forecast continues one sequence. Counts allow for its ending, as sequences did in training; the wait "
+            "for an event assumes that it goes on."
+        )
     if setting.region is None:
         return "The forecast continues one sequence, and assumes that the sequence does not end."
     if setting.box is None:
@@ -165,7 +172,8 @@ def headline(forecast: "Forecast") -> str:
 
     name = title(forecast.model)
     if window.days is None:
-        text = f"From {start}, {name} expects the count of {what} to reach {window.count.median:,} after {both(_wait)}."
+        since = f"If the sequence goes on from {start}" if description.endings else f"From {start}"
+        text = f"{since}, {name} expects the count of {what} to reach {window.count.median:,} after {both(_wait)}."
     else:
         expected = both(lambda each, it: f"{figure(it.count, 'median')}, with a 95% range of {span(it.count)}")
         text = f"Within {length(forecast, window)} of {start}, the number of {what} that {name} expects is {expected}."

@@ -14,7 +14,7 @@ from torch import Tensor
 from nextpp.analysis.rivals import networks
 from nextpp.analysis.rivals.batches import Batch
 from nextpp.analysis.scores import mark_probabilities
-from nextpp.model.intensity import Clock, Curves
+from nextpp.model.intensity import Clock, Curves, between_knots
 from nextpp.model.process import Outlook
 
 _KNOTS, _AT_ONCE = 47, 24
@@ -41,5 +41,5 @@ def predict(network: Any, name: str, batch: Batch, longest_gap: float) -> tuple[
     rates = torch.cat([networks.rates_after(network, name, batch, part.contiguous())[scored] for part in parts], 1)
     logs = rates[:, :-1].clamp(max=math.exp(_LAST_LOG_RATE)).log()
     curves = Curves(clock, torch.nn.functional.pad(logs.logsumexp(2), (0, 1), value=_LAST_LOG_RATE))
-    outlook = Outlook(curves, clock, logs, lambda logits, nodes: logits)
+    outlook = Outlook(curves, logs, lambda logits, gaps: between_knots(logits, clock, gaps))
     return curves.mean_gap(), mark_probabilities(outlook).argmax(1), rates[:, -1].argmax(1)
