@@ -24,6 +24,7 @@ from tests.needs import free_port
 
 PAGE_GOAL, RESPONSE_GOAL = 3.0, 0.5
 REPEATS = 3  # of the first paint and of each control; a figure is their median
+_LONGEST_MILLISECONDS = 900_000
 
 # The select box that is tried on each page after Overview; None for its tabs.
 CONTROLS = {
@@ -51,6 +52,7 @@ _WATCH = """() => {
 }"""
 _ANSWERED = """() =>
     document.querySelector("[data-testid=stApp]").dataset.testScriptState == "notRunning"
+    && !document.querySelector("[data-testid=stProgress]")
     && window.changed > window.clicked && performance.now() - window.changed > 800
     && {seconds: (window.changed - window.clicked) / 1000}"""
 _PAINTED = "() => document.querySelector('.st-key-glance .scatterlayer .trace') && performance.now() / 1000"
@@ -59,7 +61,10 @@ _PAINTED = "() => document.querySelector('.st-key-glance .scatterlayer .trace') 
 def response(tab: Tab, action: Callable[[], object]) -> float:
     tab.page.evaluate(_WATCH)
     action()
-    return tab.page.wait_for_function(_ANSWERED, polling=100).json_value()["seconds"]
+    answer = tab.page.wait_for_function(_ANSWERED, polling=100, timeout=_LONGEST_MILLISECONDS).json_value()
+    failures = tab.page.locator("[data-testid=stException], [data-testid=stAlertContentError]").all_inner_texts()
+    assert not failures, failures
+    return answer["seconds"]
 
 
 @contextmanager
@@ -89,12 +94,37 @@ def choose(tab: Tab, label: str, option: int | str) -> float:
     return response(tab, options.nth(0 if isinstance(option, str) else option % options.count()).click)
 
 
-def control(tab: Tab, page: str, turn: int) -> float:
+def opening_tab(tab: Tab, name: str) -> float:
+    return response(tab, tab.page.get_by_role("tab", name=name).click)
+
+
+def pressing(tab: Tab, button: str, until: str | None = None) -> float:
+    """Until no progress bar is left, and the text `until` has come."""
+
+    def press() -> None:
+        tab.click(button)
+        if until:
+            tab.page.get_by_text(until).first.wait_for(timeout=_LONGEST_MILLISECONDS)
+
+    return response(tab, press)
+
+
+def uploading(tab: Tab, path: Path) -> float:
+    def upload() -> None:
+        tab.page.get_by_role("heading", level=1).click()  # which starts the clock
+        tab.upload(path)
+        tab.page.get_by_role("heading", name=path.name).wait_for()
+
+    return response(tab, upload)
+
+
+def control(tab: Tab, page: str) -> float:
     """Each turn asks for something new, while there is any, since a repeat may be answered from a cache."""
-    if label := CONTROLS[page]:
-        return choose(tab, label, turn)
-    tabs = tab.page.get_by_role("tab")
-    return response(tab, tabs.nth((1 + turn) % tabs.count()).click)
+    label, tabs = CONTROLS[page], tab.page.get_by_role("tab")
+    return statistics.median(
+        choose(tab, label, turn) if label else response(tab, tabs.nth((1 + turn) % tabs.count()).click)
+        for turn in range(REPEATS)
+    )
 
 
 def page_times(tab: Tab, data: str) -> Iterator[tuple[str, float, float]]:
@@ -102,8 +132,7 @@ def page_times(tab: Tab, data: str) -> Iterator[tuple[str, float, float]]:
     yield "Overview opens", choose(tab, "Data", data), PAGE_GOAL
     for page in CONTROLS:
         yield f"{page} opens", visit(tab, page), PAGE_GOAL
-        answer = statistics.median(control(tab, page, turn) for turn in range(REPEATS))
-        yield f"{page} answers a control", answer, RESPONSE_GOAL
+        yield f"{page} answers a control", control(tab, page), RESPONSE_GOAL
         if page == "Intensity":
             yield "Intensity draws all the events", choose(tab, "Events", -1), PAGE_GOAL
 
@@ -122,19 +151,18 @@ def _row(what: str, seconds: float, goal: float) -> Row:
 
 
 @contextmanager
-def _scratch_home() -> Iterator[Path]:
+def scratch_home() -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as scratch, mock.patch.dict(os.environ, NEXTPP_HOME=f"{scratch}/home"):
         yield Path(scratch)
 
 
 def rows(data: Path) -> Iterator[Row]:
     """What was timed, its target, the measured figure, and whether that meets it."""
-    with _scratch_home() as folder:
+    with scratch_home() as folder:
         painted = statistics.median(first_paint(folder) for _ in range(REPEATS))
-        yield _row("Dashboard: the first chart, from a new server", painted, PAGE_GOAL)
-        for dataset in (Dataset("ridgecrest-2019"), store_large(data)):
-            size = f"{len(dataset.read()):,} events"
-            with dashboard(folder) as tab:
-                tab.open()
-                for what, seconds, goal in page_times(tab, dataset.title):
-                    yield _row(f"Dashboard, {size}: {what}", seconds, goal)
+        yield _row("The first chart, from a new server", painted, PAGE_GOAL)
+        dataset = store_large(data)
+        with dashboard(folder) as tab:
+            tab.open()
+            for what, seconds, goal in page_times(tab, dataset.title):
+                yield _row(f"SCEDC: {what}", seconds, goal)

@@ -7,10 +7,10 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-import pandas as pd
 import torch
 
 import nextpp
+from benchmarks.inputs import catalog
 from benchmarks.report import Row, seconds
 from benchmarks.sampling import sampling_rate, stored
 from nextpp.events.simulate import Etas
@@ -19,11 +19,6 @@ from nextpp.model.devices import threads
 USUAL, LARGE = 100_000, 1_000_000
 MOST_RATIO, MOST_GIGABYTES, GPU_RATIO = 12, 2, 10
 GPU_FUTURES = 30_000
-
-
-def catalog(count: int) -> pd.DataFrame:
-    table = Etas(background_per_day=50).simulate(count / 50, seed=0).head(count)
-    return table.assign(time=pd.Timestamp("1970-01-01", tz="UTC") + pd.to_timedelta(table["time"], "D"))
 
 
 def _measure(path: Path) -> tuple[dict[str, float], float]:

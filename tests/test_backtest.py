@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
+from scipy import signal, stats
 
 import nextpp
 from nextpp import NextppError
 from nextpp.analysis.baselines import fit_baseline
 from nextpp.analysis.forecasts.verification import crps
+from nextpp.analysis.gains import paired
 from tests import samples
 from tests.needs import shared_data
 
@@ -167,3 +168,9 @@ def test_californias_test_period_has_15_forecasts_after_mainshocks():
 def test_a_wrong_backtest_is_refused(quakes, quake_model, asked, message):
     with pytest.raises(NextppError, match=message):
         quake_model.backtest(quakes, **asked)
+
+
+def test_the_interval_of_a_gain_holds_the_truth_when_neighbouring_forecasts_are_alike():
+    noise = np.random.default_rng(0).normal(size=(400, 80))
+    intervals = [paired(differences) for differences in signal.lfilter([1], [1, -0.7], noise)]
+    assert 0.9 < np.mean([each.outcome == "unclear" for each in intervals]) < 0.99

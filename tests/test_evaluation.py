@@ -113,7 +113,7 @@ def test_the_interval_covers_the_mean_of_dependent_scores(sequences):
     for seed in range(300):
         values = signal.lfilter([1], [1, -0.95], rng.normal(size=count))
         values += rng.normal(0, 3, sequences)[ids] * (sequences > 1)
-        interval = Bootstrap(ids, seed).mean(values)
+        interval = Bootstrap(ids, np.ones(len(ids)), seed).mean(values)
         covered.append((interval.low < 0 < interval.high, abs(values.mean()) < 1.96 * stats.sem(values)))
     blocked, naive = np.mean(covered, 0)
     assert 0.91 < blocked < 0.985
@@ -121,9 +121,9 @@ def test_the_interval_covers_the_mean_of_dependent_scores(sequences):
 
 
 def test_blocks_are_sequences_only_when_those_are_many_and_alike():
-    assert Bootstrap(np.arange(500_000) // 5).blocks == 1_000
-    assert not Bootstrap(np.append(np.zeros(5_000, int), np.arange(1, 50))).by_sequence
-    assert Bootstrap(np.zeros(35, int)).mean(np.ones(35)) == Interval(1, None, None)
+    assert Bootstrap(np.arange(500_000) // 5, np.ones(500_000)).blocks == 1_000
+    assert not Bootstrap(np.append(np.zeros(5_000, int), np.arange(1, 50)), np.ones(5_049)).by_sequence
+    assert Bootstrap(np.zeros(35, int), np.ones(35)).mean(np.ones(35)) == Interval(1, None, None)
 
 
 @pytest.mark.parametrize(
@@ -285,3 +285,10 @@ def test_the_page_shows_the_librarys_answers(seismic, tmp_path):
     app.button_group[0].set_value("Training")
     assert not show("Backtest"), "a result must not stay beside a split that it does not answer"
     assert "flatters" in app.info[-1].value
+
+
+def test_a_gain_that_one_burst_brought_is_not_called_clear():
+    burst = (np.arange(6_000) >= 2_000) & (np.arange(6_000) < 5_000)
+    gains, ids = np.where(burst, 0.2, -0.02) + np.random.default_rng(0).normal(0, 0.3, 6_000), np.zeros(6_000, int)
+    assert Bootstrap(ids, np.where(burst, 1e-4, 1.0)).mean(gains).outcome == "unclear"
+    assert Bootstrap(ids, np.ones(6_000)).mean(gains).outcome == "better"

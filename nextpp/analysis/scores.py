@@ -23,6 +23,7 @@ from nextpp.events.transfer import is_familiar
 from nextpp.model.process import History, Outlook, Process
 
 _GAP_QUANTILES = 24
+_MANY_MARKS = 200  # past which a third of the quantiles will do
 _ENOUGH_TO_FIT = 100
 _FITTING_NOTICES = {
     "earlier": "This data has too few events in the model's training split, so the baselines were fitted on the {:,} "
@@ -51,7 +52,7 @@ def evaluate(process: Process, events: Events, split: str) -> Evaluation:
     tallies = {each.name: Reliability() for each in processes}
     scored = {each.name: event_scores(History(each, sequences), rows, tallies[each.name]) for each in processes}
 
-    marks, bootstrap = sequences.marks[rows], Bootstrap(sequences.sequence_ids[rows])
+    marks, bootstrap = sequences.marks[rows], Bootstrap(sequences.sequence_ids[rows], sequences.gaps[rows])
     terms = {name: _terms(frame, marks) for name, frame in scored.items()}
     gains = {
         kind: pd.DataFrame({name: terms[process.name][kind] - terms[name][kind] for name in rivals})
@@ -83,10 +84,11 @@ def evaluate(process: Process, events: Events, split: str) -> Evaluation:
 def event_scores(history: History, rows: Ints, reliability: Reliability | None = None) -> pd.DataFrame:
     """For the events at `rows`. `rescaled_gap` is the integrated intensity, which is Exp(1) under a true model."""
     mean_gap, chunks = history.process.description.mean_gap, []
+    quantiles = _GAP_QUANTILES // (1 if len(history.process.description.marks) <= _MANY_MARKS else 3)
     for before, outlook in history.outlooks(rows - 1):
         following = history.inputs.take(torch.tensor(before + 1))
         time, mark = outlook.log_likelihoods(following.gaps, following.marks)
-        probabilities = mark_probabilities(outlook)
+        probabilities = mark_probabilities(outlook, quantiles)
         if reliability:
             reliability.add(probabilities.cpu().numpy(), history.sequences.marks[before + 1])
         columns = {
@@ -101,10 +103,10 @@ def event_scores(history: History, rows: Ints, reliability: Reliability | None =
     return pd.concat(chunks, ignore_index=True)
 
 
-def mark_probabilities(outlook: Outlook) -> torch.Tensor:
+def mark_probabilities(outlook: Outlook, quantiles: int = _GAP_QUANTILES) -> torch.Tensor:
     """The next mark's law, whenever it comes: its shares averaged over evenly spread quantiles of the gap."""
     log_rates = outlook.curves.log_rates
-    levels = (torch.arange(_GAP_QUANTILES, dtype=torch.float64, device=log_rates.device) + 0.5) / _GAP_QUANTILES
+    levels = (torch.arange(quantiles, dtype=torch.float64, device=log_rates.device) + 0.5) / quantiles
     likely_gaps = outlook.curves.invert(-torch.log1p(-levels).expand(len(log_rates), -1))
     return outlook.mark_logits(outlook.context, likely_gaps).softmax(-1).mean(1).expand(len(log_rates), -1)
 

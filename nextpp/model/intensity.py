@@ -102,15 +102,21 @@ class Curves:
 
     def mean_gap(self) -> Tensor:
         """The expected time to the next event, ∫ exp(−integral), by Gauss–Legendre on each segment: (N,)."""
-        knots = self.clock.knots
-        halves = knots.diff()[:, None] / 2
-        u = (knots[:-1, None] + halves * (knots.new_tensor(_NODES) + 1)).flatten()
-        weights = (halves * knots.new_tensor(_WEIGHTS)).flatten() * self.clock.offset * u.exp()
-        survival = torch.exp(-self.integral(self.clock.gaps(u).expand(len(self.log_rates), -1)))
-        return survival @ weights + torch.exp(-self._areas[:, -1] - self.log_rates[:, -1])
+        knots, growths = self.clock.knots, _off_zero(self._slopes[:, :-1] + 1)
+        widths, before, sizes = knots.diff(), -self._areas[:, :-1], -self._densities[:, :-1] / growths
+        total = torch.exp(-self._areas[:, -1] - self.log_rates[:, -1])
+        for node, weight in zip(_NODES.tolist(), _WEIGHTS.tolist(), strict=True):
+            distances = widths * (node + 1) / 2
+            survival = torch.addcmul(before, sizes, torch.expm1(growths * distances)).clamp(min=-100).exp()
+            total = total + survival @ (widths * torch.exp(knots[:-1] + distances) * (self.clock.offset * weight / 2))
+        return total
 
 
 def _exprel(x: Tensor) -> Tensor:
     """(e^x − 1) / x, with its limit and a finite gradient at 0."""
-    safe = x.abs().clamp(min=torch.finfo(x.dtype).eps).copysign(x.detach())
+    safe = _off_zero(x)
     return torch.expm1(safe) / safe
+
+
+def _off_zero(x: Tensor) -> Tensor:
+    return x.abs().clamp(min=torch.finfo(x.dtype).eps).copysign(x.detach())

@@ -5,12 +5,11 @@
 For earthquakes w = (1, e^m, e^2m), with m the magnitude above completeness. For other events w = 1.
 """
 
-import numpy as np
 import torch
-from scipy.linalg import lapack
-from torch import Tensor
+from torch import Tensor, nn
 
-_CHUNK = 8_192  # events whose sums fit in the processor's cache
+_CHUNK = 16_384  # events whose sums fit in the processor's cache
+_RUN = 16  # events that are summed one after another
 
 
 def fading(ages: Tensor, scales: Tensor) -> Tensor:
@@ -20,36 +19,42 @@ def fading(ages: Tensor, scales: Tensor) -> Tensor:
 
 def _left(ages: Tensor, scales: Tensor) -> Tensor:
     """It stops short of numbers so small that they slow the arithmetic."""
-    return (ages[..., None] / -scales).clamp(-40, 0).exp()
+    return (ages[..., None] * (-1 / scales)).clamp_(-40, 0).exp_()
 
 
 def advance(sums: Tensor, gaps: Tensor, weights: Tensor, scales: Tensor) -> Tensor:
     """The sums after each of B more events, in F sequences at once: (F, C, J), (F, B), (F, B, C) → (F, B, C, J)."""
-    steps = []
-    for left, weight in zip(_left(gaps[..., None], scales).unbind(1), weights[..., None].unbind(1), strict=True):
-        sums = torch.addcmul(weight, sums, left)
-        steps.append(sums)
-    return torch.stack(steps, 1).float()
+    return _in_turn(sums, _left(gaps.T[..., None], scales), weights.transpose(0, 1)[..., None]).transpose(0, 1).float()
 
 
 def accumulate(
     gaps: Tensor, first: Tensor, weights: Tensor, scales: Tensor, dtype: torch.dtype = torch.float32
 ) -> Tensor:
-    """The sums just after each of N consecutive events: (N, C, J). They restart where `first` is true.
-
-    The recurrence is a bidiagonal system of equations, which LAPACK solves in one pass.
-    """
+    """The sums just after each of N consecutive events: (N, C, J). They restart where `first` is true."""
     sums = torch.empty(*weights.shape, len(scales), dtype=dtype)
-    carried = torch.zeros(sums.shape[1:], dtype=torch.float64)
+    carried, gaps = torch.zeros(sums.shape[1:], dtype=torch.float64), gaps.masked_fill(first, torch.inf)
     for start in range(0, len(gaps), _CHUNK):
         chunk = slice(start, start + _CHUNK)
-        left = _left(gaps[chunk], scales.cpu()).T * ~first[chunk]  # (J, B)
-        added = weights[chunk].T[:, None].double().repeat(1, len(scales), 1)  # (C, J, B)
-        added[:, :, 0] += carried * left[:, 0]
-        left[:, 0] = 0  # so that the scales, laid end to end, make one system
-        bands = np.zeros((2, left.numel()), order="F")
-        bands[1, :-1] = -left.flatten()[1:].numpy()
-        solved, _ = lapack.dtbtrs(bands, added.flatten(1).T.numpy(), uplo="L", diag="U", overwrite_b=True)
-        sums[chunk] = solved = torch.from_numpy(solved.T).view_as(added).permute(2, 0, 1)
+        sums[chunk] = solved = _scan(carried, gaps[chunk], weights[chunk, :, None].double(), scales.cpu())
         carried = solved[-1]
     return sums
+
+
+def _scan(start: Tensor, gaps: Tensor, added: Tensor, scales: Tensor) -> Tensor:
+    """Runs of events are summed side by side. What each starts from is the same problem, with a run as one event."""
+    if len(gaps) <= _RUN:
+        return _in_turn(start, _left(gaps[:, None], scales), added)
+    count, short = len(gaps), -len(gaps) % _RUN
+    gaps = nn.functional.pad(gaps, (0, short)).view(-1, _RUN).T.contiguous()
+    added = nn.functional.pad(added, (0, 0, 0, 0, 0, short)).unflatten(0, (-1, _RUN)).transpose(0, 1)
+    left = _left(gaps[..., None], scales)
+    ends = _scan(start, gaps.sum(0), _in_turn(torch.zeros_like(start), left, added)[-1], scales)
+    return _in_turn(torch.cat([start[None], ends[:-1]]), left, added).transpose(0, 1).flatten(0, 1)[:count]
+
+
+def _in_turn(sums: Tensor, left: Tensor, added: Tensor) -> Tensor:
+    """The recurrence itself, along the first dimension of `left` and `added`."""
+    steps = left.new_empty(*added.shape[:-1], left.shape[-1])
+    for step, kept, new in zip(steps, left, added, strict=True):
+        sums = torch.addcmul(new, sums, kept, out=step)
+    return steps

@@ -124,8 +124,8 @@ class History(Generic[P]):
     @torch.no_grad()
     def outlooks(self, rows: Ints) -> Iterator[tuple[Ints, Outlook]]:
         """The same for any number of events, a bounded chunk at a time, and without gradients."""
-        size = 8_192 if self.process.device.type == "cuda" or not self.process.layers else 1_024
-        size = max(16, size * 32 // max(32, len(self.process.description.marks)))
+        cuda, marks = self.process.device.type == "cuda", len(self.process.description.marks)
+        size = min(8_192 if cuda or not self.process.layers else 1_024, (2**21 if cuda else 2**17) // marks)
         for start in range(0, len(rows), size):
             chunk = rows[start : start + size]
             yield chunk, self.outlook(torch.tensor(chunk))

@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 import torch
-from scipy import optimize
+from scipy import optimize, sparse
 from torch import Tensor
 
 from nextpp.events.description import Description
@@ -32,12 +32,13 @@ class Hawkes(Process):
     def __init__(self, description: Description, sources: Tensor, scale: float, weights: Floats, evidence: int) -> None:
         """`sources` gives each mark's channel. `weights` holds the background, then each channel's offspring."""
         super().__init__(description, Clock.even(scale, 40 * scale, 0.08), (scale,), evidence)
-        self.sources, self.weights = sources, torch.tensor(weights).float()
+        self.weights = torch.tensor(weights).float()
+        self._channels = torch.eye(len(weights) - 1, dtype=torch.float64)[sources]
         self.kernel = memory.fading(self.clock.gaps(self.clock.knots), self.scales)[:, 0] / scale
 
     @property
     def fitted(self) -> dict[str, float]:
-        unit, offspring = self.description.mean_gap, self.weights[1:][self.sources[:-1]]
+        unit, offspring = self.description.mean_gap, self.weights[1:] @ self._channels[:-1].float()  # by channel
         return {
             "background": float(self.weights[0].sum()) / unit,
             "decay": 1 / float(self.scales[0] * unit),
@@ -45,7 +46,7 @@ class Hawkes(Process):
         }
 
     def event_weights(self, marks: Tensor, magnitudes: Tensor) -> Tensor:
-        return torch.eye(len(self.weights) - 1, dtype=torch.float64)[self.sources[marks]]
+        return self._channels[marks]
 
     def forward(self, inputs: Inputs, past: Past, tuning: Tuning | None = None) -> Outlook:
         sums = past.asked(inputs.sums)[:, :, 0]
@@ -69,9 +70,9 @@ def fit_hawkes(description: Description, sequences: Sequences, rows: Ints) -> Ha
         torch.tensor(sequences.positions[recent] == 0),
     )
     channels = torch.eye(ranks.max() + 1, dtype=torch.float64)[sources[sequences.marks[recent].astype(np.int64)]]
-    rows = rows[np.argsort(sequences.marks[rows], kind="stable")]
-    groups = np.split(np.arange(len(rows)), np.searchsorted(sequences.marks[rows], np.arange(1, len(shares))))
-    spans = [slice(group[0], group[-1] + 1) if len(group) else slice(0) for group in groups]
+    width = channels.shape[1] + 1
+    columns = sequences.marks[rows, None].astype(np.int64) * width + np.arange(width)
+    shape = len(rows), len(shares) * width
     rows = rows - recent.start
     waits = gaps.numpy()[rows, None]
 
@@ -81,12 +82,13 @@ def fit_hawkes(description: Description, sequences: Sequences, rows: Ints) -> Ha
         arriving = np.hstack([np.ones_like(waits), sums * np.exp(-waits / scale) / scale])
         exposures = np.append(waits.sum(), -np.expm1(-waits[:, 0] / scale) @ sums)[:, None] + 2 * _PRIOR_EVENTS
         weights = np.tile(shares / 2, (len(exposures), 1))
+        # A row an event, with what arrives at it in the columns of its own mark's weights.
+        design = sparse.csr_array((arriving.ravel(), columns.ravel(), np.arange(len(rows) + 1) * len(weights)), shape)
         for _ in range(rounds):
-            rates = [arriving[span] @ column for span, column in zip(spans, weights.T, strict=True)]
-            loss = float((weights * exposures).sum() - np.log(np.concatenate(rates)).sum())
-            credit = np.array([(1 / rate) @ arriving[span] for span, rate in zip(spans, rates, strict=True)]).T
-            weights = (weights * credit + _PRIOR_EVENTS * shares) / exposures
-        return loss + log_scale**2 / 32, weights
+            credit = (1 / (design @ weights.ravel("F"))) @ design
+            weights = (weights * credit.reshape(weights.shape, order="F") + _PRIOR_EVENTS * shares) / exposures
+        loss = (weights * exposures).sum() - np.log(design @ weights.ravel("F")).sum()
+        return float(loss) + log_scale**2 / 32, weights
 
     coarse = min(np.arange(-10.0, 5, 2), key=lambda log_scale: fit(log_scale)[0])
     best = optimize.minimize_scalar(lambda x: fit(x)[0], bounds=(coarse - 2, coarse + 2), options={"xatol": 0.03}).x

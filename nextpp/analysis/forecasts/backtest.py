@@ -208,7 +208,8 @@ def _score(simulation: Simulation, familiar: bool, lowest: float | None, progres
     histograms = np.zeros((len(simulation.issues) * sampling.futures, bins + 1), np.int32)
     capped = np.zeros(len(histograms), bool)
     simulation.adapt(familiar, part_of(progress, 0, 0.3))
-    for drawn in simulation.run(sampling.max_events + 1, part_of(progress, 0.3, 1)):
+    no_kinds = np.empty((len(simulation.history.process.description.marks), 0))
+    for drawn in simulation.run(sampling.max_events + 1, part_of(progress, 0.3, 1), no_kinds):
         beyond = drawn.numbers > sampling.max_events
         capped[drawn.futures[beyond]] = True
         np.add.at(histograms, (drawn.futures[~beyond], binned(drawn.magnitudes[~beyond])), np.int32(1))

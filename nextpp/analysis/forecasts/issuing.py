@@ -91,15 +91,16 @@ def _issue(process: Process, familiar: bool, situation: _Situation, progress: Pr
     kinds = Kinds(description, sorted({*MAGNITUDES, *([setting.mainshock.magnitude] if setting.mainshock else [])}))
     observed_waits = situation.later.times - setting.issue_time
 
-    firsts = list(
-        simulation.run(request.next_events or 1, sampled if request.next_events else lambda _: None, endless=True)
+    firsts = Drawn.join(list(simulation.run(1, part_of(progress, 0.05, 0.05), endless=True)))
+    batches = simulation.run(
+        request.next_events or sampling.max_events + 1, sampled, kinds.chances, endless=bool(request.next_events)
     )
+    timed = Drawn.join(list(batches)) if request.next_events else firsts
     waits = np.empty((sampling.futures, request.next_events or 1))
-    for drawn in firsts:
-        waits[drawn.futures, drawn.numbers - 1] = drawn.times
+    waits[timed.futures, timed.numbers - 1] = timed.times
     curve_end = float(np.quantile(waits[:, -1], 0.975)) if request.next_events else horizons[-1]
     tally = Tally(kinds, horizons, curve_end, sampling.futures, sampling.max_events)
-    for drawn in firsts if request.next_events else simulation.run(sampling.max_events + 1, sampled):
+    for drawn in [timed] if request.next_events else batches:
         tally.add(drawn)
 
     events = tally.events(description)
@@ -156,9 +157,9 @@ def _fan(tally: Tally, situation: _Situation) -> pd.DataFrame:
     )
 
 
-def _next_event(waits: Floats, firsts: list[Drawn], situation: _Situation) -> NextEvent:
+def _next_event(waits: Floats, firsts: Drawn, situation: _Situation) -> NextEvent:
     marks, later = situation.description.marks, situation.later
-    shares = sum(drawn.shares[drawn.numbers == 1].sum(0, dtype=np.float64) for drawn in firsts) / len(waits)
+    shares = firsts.chances.mean(0, dtype=np.float64)
     wait = float(later.times[0] - situation.setting.issue_time) if len(later) else None
     mark = marks[later.marks[0]] if len(later) and later.marks[0] != UNSEEN else None
     return NextEvent(pd.Series(np.quantile(waits, _LEVELS), _LEVELS), pd.Series(shares, marks), wait, mark)

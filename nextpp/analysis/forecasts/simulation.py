@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from nextpp.analysis.forecasts.adaptation import Adapted, adapt
 from nextpp.analysis.forecasts.request import Sampling
 from nextpp.events.times import Floats, Ints
 from nextpp.model.backbone import Tuning
 from nextpp.model.process import History
-from nextpp.model.sampling import Origins, Sampler, Step
+from nextpp.model.sampling import Origins, Sampler
 
 Progress = Callable[[float], None]
 
@@ -37,7 +38,7 @@ class Drawn(NamedTuple):
     times: Floats  # since the issue time, in the data's unit
     marks: Ints
     magnitudes: Floats
-    shares: np.ndarray  # (N, M) of the intensity, as each event came
+    chances: np.ndarray  # (N, kinds) that it would be of each kind, given when it came
 
     def where(self, keep: np.ndarray) -> "Drawn":
         return Drawn(*(column[keep] for column in self))
@@ -67,8 +68,13 @@ class Simulation:
     def _quiet(self, issue: Issue) -> float:
         return (issue.time - float(self.history.sequences.times[issue.row])) / self.history.process.description.mean_gap
 
-    def run(self, max_events: int, progress: Progress, endless: bool = False) -> Iterator[Drawn]:
-        """Each future goes on until it has `max_events` events; or, unless it is `endless`, to its horizon or end."""
+    def run(
+        self, max_events: int, progress: Progress, kinds: Floats | None = None, endless: bool = False
+    ) -> Iterator[Drawn]:
+        """Each future goes on until it has `max_events` events; or, unless it is `endless`, to its horizon or end.
+
+        `kinds` gives each mark's chance of being of each kind, (M, kinds). Without it, the kinds are the marks.
+        """
         process, sampling = self.history.process, self.sampling
         unit = process.description.mean_gap
         spans = [(self._quiet(issue), np.inf if endless else issue.horizon / unit) for issue in self.issues]
@@ -78,29 +84,30 @@ class Simulation:
         tunings = [each.tuning for each in self.adapted]
         tuning = Tuning(*map(torch.cat, zip(*tunings, strict=True))) if tunings else None
         generator = torch.Generator(process.device).manual_seed(sampling.seed)
-        chances = () if endless else process.description.endings
-        endings = process.scales.new_tensor([*chances, np.mean(chances)]) if chances else None  # the last is for UNSEEN
+        ends = () if endless else process.description.endings
+        endings = process.scales.new_tensor([*ends, np.mean(ends)]) if ends else None  # the last is for UNSEEN
         sampler = Sampler(
             self.history, origins, sampling.futures, max_events, sampling.method, generator, tuning, endings
         )
-        steps: list[Step] = []
-        values = 0
+        steps: list[tuple[Tensor, ...]] = []
+        values, by_mark = 0, None if kinds is None else process.log_shares.new_tensor(kinds)
         for step, done in sampler.steps():
             if values > _BATCH_VALUES:
                 yield self._plain(steps)
                 steps, values = [], 0
-            steps.append(step)
-            values += step.log_shares.numel() + step.log_rates.numel() + 100
+            chances = step.log_shares.exp() if by_mark is None else step.log_shares.exp() @ by_mark
+            steps.append((*step[:5], chances))
+            values += chances.numel() + 5 * len(chances) + 100
             progress(done)
         yield self._plain(steps)
 
-    def _plain(self, steps: list[Step]) -> Drawn:
+    def _plain(self, steps: list[tuple[Tensor, ...]]) -> Drawn:
         description = self.history.process.description
-        futures, numbers, times, marks, magnitudes, log_shares = (
-            torch.cat([step[column] for step in steps]).cpu().numpy() for column in range(6)
+        futures, numbers, times, marks, magnitudes, chances = (
+            torch.cat(column).cpu().numpy() for column in zip(*steps, strict=True)
         )
         horizons = np.array([issue.horizon for issue in self.issues])[futures // self.sampling.futures]
         times = times * description.mean_gap
         times = np.where(np.isclose(times, horizons, rtol=1e-12, atol=0), horizons, times)  # not past it by rounding
         magnitudes = (magnitudes + (description.law.mc if description.law else 0)).round(6)
-        return Drawn(futures, numbers, times, marks, magnitudes, np.exp(log_shares))
+        return Drawn(futures, numbers, times, marks, magnitudes, chances)

@@ -54,13 +54,12 @@ class Tally:
         drawn = drawn.where(~beyond)
         futures, times, windows = drawn.futures, drawn.times, np.searchsorted(self.horizons, drawn.times)
         np.add.at(self._between, (futures, np.searchsorted(self.curve_times, times)), np.int32(1))
-        chances = drawn.shares @ self.kinds.chances
         for kind, hits in enumerate(self.kinds.of(drawn.marks, drawn.magnitudes).T):
             np.add.at(self._counts[kind], (futures[hits], windows[hits]), np.int32(1))
             np.minimum.at(self._firsts[kind], futures[hits], times[hits])
             waiting = times <= self._firsts[kind][futures]
-            self._exposures[kind] += np.bincount(windows, chances[:, kind] * waiting, len(self.horizons))
-        self._kept.append(drawn._replace(shares=drawn.shares[:, :0].copy()).where(futures < self.kept_futures))
+            self._exposures[kind] += np.bincount(windows, drawn.chances[:, kind] * waiting, len(self.horizons))
+        self._kept.append(drawn._replace(chances=drawn.chances[:, :0].copy()).where(futures < self.kept_futures))
         while sum(len(each.futures) for each in self._kept) > MAX_EVENTS and self.kept_futures > 1:
             self.kept_futures //= 2
             self._kept = [each.where(each.futures < self.kept_futures) for each in self._kept]
