@@ -46,8 +46,8 @@ def _manage(run: Run) -> None:
 
 
 def _compare(models: dict[str, Run], titles: dict[str, str]) -> None:
-    scored = [name for name, run in models.items() if run.record.epochs]
-    data, chosen_run, _ = state.identity()
+    scored = [name for name, run in models.items() if run.readable_record.epochs]
+    data, chosen_run = state.dataset().id, st.session_state.run
     alike = [name for name in scored if name == chosen_run or models[name].plan.dataset == data]
     names = st.multiselect(
         "Runs to compare",

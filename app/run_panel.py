@@ -5,13 +5,13 @@ import streamlit as st
 from app import navigation, text
 from app.widgets import LOG_LIKELIHOOD, chart, equations
 from nextpp import figures
-from nextpp.runs.folder import Run
-from nextpp.runs.worker import launch
+from nextpp.runs import library
+from nextpp.runs.folder import Run, Status
 
 
 def draw(run: Run) -> None:
-    if run.status.active:
-        _progress(run, len(run.record.epochs))
+    if run.active:
+        _progress(run, len(run.readable_record.epochs))
         _curves(run)
     else:
         _ended(run)
@@ -21,23 +21,56 @@ def draw(run: Run) -> None:
 def _progress(run: Run, epochs_drawn: int) -> None:
     """Redraws itself every second, and the whole page only when there is a new epoch to draw."""
     status = run.status
-    if not status.active or len(run.record.epochs) != epochs_drawn:
+    if not status.active or len(run.readable_record.epochs) != epochs_drawn:
         st.rerun()
-    stopping, progress = run.stop_path.exists(), status.progress
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.progress(progress.fraction if progress else 0.0, "Stopping…" if stopping else str(progress or "Starting…"))
-        st.button("Stop", icon=":material/stop:", on_click=run.request_stop, disabled=stopping)
+        st.progress(status.progress.fraction if status.progress else 0.0, _doing(run, status))
+        _stop_button(run, status, "stop the run")
     st.caption("Training carries on if you leave this page, reload it or restart the server.")
+
+
+def queue(shown: Run | None) -> None:
+    """Every tab's trainings, unless the only one is the run that the page shows."""
+    if any(shown is None or run.path != shown.path for run in library.queue()):
+        _queue(shown)
+
+
+@st.fragment(run_every=1)
+def _queue(shown: Run | None) -> None:
+    runs = library.queue()
+    if not runs:
+        st.rerun()
+    with st.container(border=True, key="queue", gap="small"):
+        st.markdown("**Queue** :gray[· one model trains at a time]")
+        for place, run in enumerate(runs, 1):
+            status = run.status
+            own = " (shown below)" if shown and run.path == shown.path else ""
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.text(f"{place}. {run.title} · seed {run.plan.settings.seed}{own}", width="stretch")
+                st.caption(_doing(run, status), width="content")
+                _stop_button(run, status, f"stop {run.path.name}")
+
+
+def _doing(run: Run, status: Status) -> str:
+    if run.stop_path.exists() or not status.active:
+        return "Stopping…"
+    return status.message if status.state == "waiting" else str(status.progress or "Starting…")
+
+
+def _stop_button(run: Run, status: Status, key: str) -> None:
+    label, icon = ("Cancel", ":material/close:") if status.state == "waiting" else ("Stop", ":material/stop:")
+    st.button(label, key, icon=icon, on_click=run.request_stop, disabled=run.stop_path.exists(), width=110)
 
 
 def _ended(run: Run) -> None:
     status = run.status
-    {"finished": st.success, "failed": st.error}.get(status.state, st.warning)(text.literal(status.message))
+    show = {"finished": st.success, "failed": st.error, "damaged": st.error}.get(status.state, st.warning)
+    show(text.literal(status.message))
     with st.container(horizontal=True, vertical_alignment="center"):
         if run.resumable and st.button("Resume", type="primary", icon=":material/resume:"):
-            launch(run)
+            library.resume_training(run)
             st.rerun()
-        if run.model_path.exists():
+        if run.model_path.is_file():
             st.download_button(
                 "Download the model",
                 run.model_path.read_bytes(),
@@ -52,7 +85,7 @@ def _ended(run: Run) -> None:
 
 
 def _curves(run: Run) -> None:
-    record = run.record
+    record = run.readable_record
     if not record.epochs:
         return
     history = record.frame()

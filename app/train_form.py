@@ -35,10 +35,7 @@ def new_run() -> None:
     description = describe(events, split_times(events.dated))
     st.caption(text.literal(description.outline))
     text.notices(description.notices)
-    current = state.run()
-    if st.button(
-        "Train", type="primary", icon=":material/play_arrow:", disabled=bool(current and current.status.active)
-    ):
+    if st.button("Train", type="primary", icon=":material/play_arrow:"):
         settings = choose_settings(preset, epochs=epochs, seed=seed)
         state.choose_run(start_training(state.dataset(), description, settings, device))
         st.rerun()

@@ -11,9 +11,14 @@ with new, text.mistakes_shown():
 with saved, text.mistakes_shown():
     train_form.upload_model()
 
+run = state.run()
 if runs.open:
     with runs:
+        run_panel.queue(None)
         run_list.draw()
-elif run := state.run():
-    st.subheader(text.literal(run.title), anchor=False)
-    run_panel.draw(run)
+
+else:
+    run_panel.queue(run)
+    if run:
+        st.subheader(text.literal(run.title), anchor=False)
+        run_panel.draw(run)

@@ -1,16 +1,22 @@
 """Run folders, and training in a worker process."""
 
+import json
+import pickle
+import shutil
+
 import pytest
 
 import nextpp
 from nextpp import NextppError
 from nextpp.events.description import describe
 from nextpp.model.settings import choose_settings
+from nextpp.runs import comparison, library
 from nextpp.runs.datasets import Dataset
 from nextpp.runs.folder import Plan, Run
-from nextpp.runs.library import all_runs, import_model, start_training
+from nextpp.runs.library import all_runs, import_model
 from nextpp.runs.worker import launch
 from tests import samples
+from tests.damage import FIXTURES
 from tests.dashboard import wait_until
 
 SETTINGS = {"epochs": 12, "patience": 12}
@@ -89,12 +95,63 @@ def test_a_bad_model_upload_leaves_no_run():
     assert all_runs() == {}
 
 
-def test_a_double_click_starts_one_run_and_a_damaged_folder_hides_no_other(dataset, monkeypatch):
-    monkeypatch.setattr("nextpp.runs.library.launch", lambda run: None)
-    description = describe(dataset.read())
-    first, again, other = (
-        start_training(dataset, description, choose_settings(seed=seed), "cpu") for seed in (0, 0, 1)
-    )
-    assert first.path == again.path != other.path
-    (other.path / "run.json").write_text("{}")
-    assert list(all_runs()) == [first.path.name]
+def test_a_run_does_not_resume_on_other_rows_of_its_file(dataset, run):
+    with pytest.raises(NextppError, match="other filters"):
+        nextpp.resume(dataset.read().filter(end="2020-12-01"), run.path)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda path: path.write_bytes(path.read_bytes()[:-20]),
+        lambda path: path.write_bytes(pickle.dumps({})),
+        lambda path: (path.unlink(), path.mkdir()),
+    ],
+    ids=["cut short", "a pickle", "a folder"],
+)
+@pytest.mark.parametrize("name", ["run.json", "history.json", "status.json", "model.safetensors", "name.txt"])
+def test_a_damaged_run_hides_no_other_and_can_be_deleted(name, damage):
+    sound, broken = (import_model((FIXTURES / "model.safetensors").read_bytes()) for _ in range(2))
+    library.rename(broken, "a name of some length")
+    damage(broken.path / name)
+    runs = all_runs()
+    states = comparison.summary(runs).set_index("Run")["State"].to_dict()
+    expected = {} if name == "run.json" else {broken.path.name: "damaged" if name == "history.json" else "finished"}
+    assert states == {sound.path.name: "finished"} | expected
+    assert all(run.title for run in runs.values())
+    library.delete(broken)
+    assert list(sound.path.parent.iterdir()) == [sound.path]
+
+
+def test_a_damaged_upload_is_refused_and_mended_by_uploading_it_again(dataset, home):
+    stored = home / "uploads" / dataset.files[0][1]
+    content = stored.read_bytes()
+    stored.write_bytes(content[: content.index(b"\n", 5_000)])  # still a table
+    with pytest.raises(NextppError, match=r"copy of 'quakes\.csv' is missing or damaged"):
+        dataset.read()
+    assert len(Dataset.upload([("quakes.csv", content)]).read()) == len(samples.quakes())
+
+
+def test_a_damaged_record_of_data_hides_no_other_and_chooses_no_path(dataset, home, tmp_path):
+    samples.log(50).to_csv(private := tmp_path / "private.csv")
+    whole = json.loads((home / "datasets" / f"{dataset.id}.json").read_text())
+    changes = [{"files": [["a.csv", str(private)]]}, {"name": str(private), "files": []}, {"files": [["a.csv"]]}]
+    for number, text in enumerate(["", "[]", *(json.dumps(whole | each) for each in changes)]):
+        (home / "datasets" / f"{number:012}.json").write_text(text)
+        with pytest.raises(NextppError, match="damaged"):
+            Dataset.find(f"{number:012}")
+    (home / "datasets" / "aaaaaaaaaaaa.json").mkdir()
+    (home / "datasets" / "bbbbbbbbbbbb.json").symlink_to(tmp_path / "gone")
+    assert Dataset.stored() == [dataset]
+
+
+def test_a_link_or_a_name_never_chooses_a_path(home, tmp_path):
+    run = import_model((FIXTURES / "model.safetensors").read_bytes())
+    outside = shutil.copytree(run.path, tmp_path / "outside")
+    for name in ("../../outside", str(outside), f"./{run.path.name}", f"{run.path.name}\0", "*", "", "a" * 5_000):
+        assert library.find_model(name) is None
+        with pytest.raises(NextppError, match="not stored"):
+            Dataset.find(name)
+    before = set(tmp_path.rglob("*"))
+    library.rename(run, "../../../x\0")
+    assert set(tmp_path.rglob("*")) - before == {run.name_path}

@@ -7,7 +7,6 @@ import pytest
 from nextpp import NextppError, inspect
 from nextpp.runs import library
 from nextpp.runs.datasets import Dataset
-from nextpp.runs.folder import Status
 from nextpp.runs.library import all_models, all_runs
 from tests import samples
 from tests.test_forecast_page import keep
@@ -115,8 +114,7 @@ def test_runs_are_compared_renamed_and_deleted_and_another_tab_carries_on(quake_
 def test_a_bundled_model_and_a_run_at_work_are_protected(log_model):
     name = keep(log_model)
     run, shipped = all_models()[name], all_models()["earthquake"]
-    run.report(Status("starting"))
-    with pytest.raises(NextppError, match="Stop it first"):
+    with run.claimed(), pytest.raises(NextppError, match="Stop it first"):
         library.delete(run)
     with pytest.raises(NextppError, match="cannot be deleted"):
         library.delete(shipped)

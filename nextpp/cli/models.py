@@ -13,9 +13,12 @@ from nextpp.cli import console
 from nextpp.cli.catalogs import read_data
 from nextpp.cli.options import as_json, data, device, reading, split, split_times, take_reading, take_split_times
 from nextpp.errors import NextppError
+from nextpp.storage import StorageError
 
 if TYPE_CHECKING:
     from nextpp.events.catalog import Events
+
+_CARRY_ON = "To carry on: nextpp train DATA --out RUN --resume"
 
 
 @click.command()
@@ -36,7 +39,7 @@ def train(data: tuple[str, ...], out: Path, resume: bool, as_json: bool, **optio
     """Train a model on DATA."""
     from nextpp.runs.folder import Run
 
-    run, given = Run(out), take_reading(options)
+    run, given = Run(out.expanduser()), take_reading(options)
     if resume:
         if changed := [name for name, value in (options | given).items() if value is not None and name != "device"]:
             raise NextppError(f"A run resumes with its own options. Leave out --{changed[0].replace('_', '-')}.")
@@ -52,8 +55,12 @@ def train(data: tuple[str, ...], out: Path, resume: bool, as_json: bool, **optio
         try:
             model = start(events, progress=show)
         except KeyboardInterrupt:
+            if not run.plan_path.exists():
+                raise
             kept = " The best model so far is kept." if run.model_path.exists() else ""
-            raise NextppError(f"Interrupted.{kept} To carry on: nextpp train DATA --out RUN --resume") from None
+            raise NextppError(f"Interrupted.{kept} {_CARRY_ON}") from None
+        except StorageError as error:
+            raise NextppError(f"{error} {_CARRY_ON}" if run.plan_path.exists() else str(error)) from None
     record, description = model.record, model.description
     if record.ending == "diverged":
         raise NextppError(record.message)

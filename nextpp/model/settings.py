@@ -9,7 +9,7 @@ from nextpp.errors import NextppError, listing
 
 @dataclass(frozen=True)
 class Settings:
-    preset: str = "default"
+    preset: Literal["default", "paper"] = "default"
     embedding: Literal["memory", "position"] = "memory"  # "position" is Eq. 3
     head: Literal["hawkes", "softplus"] = "hawkes"  # "softplus" is Eq. 11
     latent_from: Literal["attention", "embedding"] = "attention"  # "embedding" is Eq. 4

@@ -16,7 +16,7 @@ def summary(runs: Mapping[str, Run]) -> pd.DataFrame:
 
 
 def _facts(run: Run) -> dict[str, object]:
-    plan, record = run.plan, run.record
+    plan, record = run.plan, run.readable_record
     return {
         "State": run.status.state,
         "Validation log-likelihood": record.best.validation_log_likelihood if record.epochs else None,

@@ -10,7 +10,7 @@ from typing import Self
 
 import pandas as pd
 
-from nextpp.encoding import from_json, to_json
+from nextpp.encoding import read_json, require, to_json
 from nextpp.errors import NextppError
 from nextpp.events.catalog import Events
 from nextpp.events.options import ReadOptions
@@ -48,16 +48,22 @@ class Dataset:
             return cls(identifier)
         if not (identifier and re.fullmatch(r"[0-9a-f]{12}", identifier) and _path(identifier).exists()):
             raise NextppError("That data is not stored here. Upload it again.")
-        return from_json(cls, _path(identifier).read_bytes())
+        try:
+            found = read_json(cls, _path(identifier))
+            require(found.files or found.name in EXAMPLES, "a name that would be read as a path")
+            require(all(re.fullmatch(r"[0-9a-f]{64}", digest) for _, digest in found.files), "not a hash")
+        except (ValueError, OSError) as error:
+            raise NextppError("The record of that data is damaged. Upload it again.") from error
+        return found
 
     @classmethod
     def stored(cls) -> list[Self]:
         """The last used first. A damaged record is passed over."""
-        found = []
-        for path in sorted((home() / "datasets").glob("*.json"), key=lambda path: -path.stat().st_mtime_ns):
-            with suppress(NextppError, ValueError):
-                found.append(cls.find(path.stem))
-        return found
+        used = []
+        for path in (home() / "datasets").glob("*.json"):
+            with suppress(NextppError, OSError):
+                used.append((path.stat().st_mtime_ns, cls.find(path.stem)))
+        return [found for _, found in sorted(used, key=lambda each: -each[0])]
 
     @property
     def id(self) -> str:
@@ -81,12 +87,12 @@ class Dataset:
     def read(self) -> Events:
         if not self.files:
             return read_events(self.name, self.options)
-        return read_contents(self.name, self._contents(), self.options, limit_mb=MAX_UPLOAD_MB)
+        return read_contents(self.name, _contents(self.files), self.options, limit_mb=MAX_UPLOAD_MB)
 
     def preview(self) -> pd.DataFrame | None:
         """The first file's first rows, before any column is given a role."""
         table = (
-            open_contents(self._contents()[:1], MAX_UPLOAD_MB, self.options.encoding)[0].table
+            open_contents(_contents(self.files[:1]), MAX_UPLOAD_MB, self.options.encoding)[0].table
             if self.files
             else example(self.name)
         )
@@ -94,8 +100,18 @@ class Dataset:
             None if table is None else table.loc[:, ~table.columns.duplicated()].head(6).astype(str).rename(columns=str)
         )
 
-    def _contents(self) -> Contents:
-        return [(name, (home() / "uploads" / digest).read_bytes()) for name, digest in self.files]
+
+def _contents(files: Sequence[tuple[str, str]]) -> Contents:
+    return [(name, _content(name, digest)) for name, digest in files]
+
+
+def _content(name: str, digest: str) -> bytes:
+    """A copy that was cut short would still read, as fewer events."""
+    with suppress(OSError):
+        content = (home() / "uploads" / digest).read_bytes()
+        if hashlib.sha256(content).hexdigest() == digest:
+            return content
+    raise NextppError(f"The stored copy of {name!r} is missing or damaged. Upload it again.")
 
 
 def _path(identifier: str) -> Path:

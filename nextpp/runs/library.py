@@ -1,12 +1,12 @@
 """The dashboard's runs."""
 
 import secrets
-import tempfile
 import threading
 import time
 from contextlib import suppress
 from pathlib import Path
 
+from nextpp.encoding import to_json
 from nextpp.errors import NextppError
 from nextpp.events.description import Description
 from nextpp.limits import check_limit
@@ -15,7 +15,8 @@ from nextpp.runs import bundled
 from nextpp.runs.datasets import Dataset
 from nextpp.runs.folder import Plan, Run, Status
 from nextpp.runs.worker import launch
-from nextpp.storage import home, write_atomically
+from nextpp.runs.workplace import queue_in
+from nextpp.storage import discard, home, staged, stored_in, write_atomically
 
 LONGEST_NAME = 80
 _STARTING = threading.Lock()
@@ -24,7 +25,7 @@ _STARTING = threading.Lock()
 def all_runs() -> dict[str, Run]:
     """By folder name, newest first. A damaged folder is passed over, and left as it is."""
     created = {}
-    for run in map(Run, (home() / "runs").glob("*")):
+    for run in map(Run, stored_in(home() / "runs")):
         with suppress(NextppError):
             created[run] = (run.plan.created, run.path)
     return {run.path.name: run for run in sorted(created, key=created.__getitem__, reverse=True)}
@@ -37,7 +38,7 @@ def all_models() -> dict[str, Run]:
 
 def find_model(name: str | None) -> Run | None:
     """One of `all_models`, without reading the others. The name may come from a link, so it never becomes a path."""
-    folders = (bundled.FOLDER if name in bundled.MODELS else home() / "runs").glob("*")
+    folders = stored_in(bundled.FOLDER if name in bundled.MODELS else home() / "runs")
     with suppress(NextppError):
         return next((run for run in map(Run, folders) if run.path.name == name and run.plan), None)
     return None
@@ -55,12 +56,11 @@ def rename(run: Run, name: str) -> None:
 
 
 def delete(run: Run) -> None:
-    """The run leaves the list in one step, so no other tab meets half of it. Its data is kept."""
+    """Its data is kept."""
     _require_own(run, "deleted")
-    if run.status.active:
-        raise NextppError("This run is still training. Stop it first.")
-    with tempfile.TemporaryDirectory(dir=home()) as bin_:
-        run.path.rename(Path(bin_) / run.path.name)
+    if run.active:
+        raise NextppError("This run is still training, or waiting to. Stop it first.")
+    discard(run.path)
 
 
 def _require_own(run: Run, done: str) -> None:
@@ -70,37 +70,48 @@ def _require_own(run: Run, done: str) -> None:
         raise NextppError("This run has been deleted.")
 
 
+def queue() -> list[Run]:
+    """The run that is training, then those that wait, in order."""
+    return [run for path in queue_in(home() / "runs") if (run := find_model(path.name))]
+
+
 def start_training(dataset: Dataset, description: Description, settings: Settings, device: str) -> Run:
-    """Start a run, or give the one that is already training just this, as after a double click."""
+    """Queue a run, or give the one in the queue that is just this, as after a double click."""
     dataset.save()
     with _STARTING:
-        for run in all_runs().values():
-            plan = run.plan
-            if (plan.dataset, plan.description, plan.settings) == (
-                dataset.id,
-                description,
-                settings,
-            ) and run.status.active:
+        for run in queue():
+            if (run.plan.dataset, run.plan.description, run.plan.settings) == (dataset.id, description, settings):
                 return run
-        run = Run.create(_new_folder(), Plan(settings, description, device, dataset.id))
-    launch(run)
+        run = Run(_new_folder())
+        try:
+            launch(Run.create(run.path, Plan(settings, description, device, dataset.id)))
+        except NextppError:
+            discard(run.path)
+            raise
     return run
+
+
+def resume_training(run: Run) -> None:
+    """At the back of the queue, unless another tab has just resumed it."""
+    _require_own(run, "resumed")
+    with _STARTING:
+        if run.resumable:
+            launch(run)
 
 
 def import_model(content: bytes) -> Run:
     """Keep an uploaded model file as a finished run."""
     from nextpp.training.model_file import read_model  # loads PyTorch
 
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "model.safetensors"
-        path.write_bytes(content)
-        trained = read_model(path)
-    run = Run.create(_new_folder(), Plan(trained.settings, trained.description, imported=True))
-    write_atomically(run.model_path, content)
-    run.save_record(trained.record)
-    run.report(Status("finished", trained.record.message))
-    return run
+    with staged(path := _new_folder()) as partial:
+        run = Run(partial)
+        write_atomically(run.model_path, content)
+        trained = read_model(run.model_path)
+        write_atomically(run.plan_path, to_json(Plan(trained.settings, trained.description, imported=True)))
+        run.save_record(trained.record)
+        run.report(Status("finished", trained.record.message))
+    return Run(path)
 
 
 def _new_folder() -> Path:
-    return home() / "runs" / f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{secrets.token_hex(2)}"
+    return home() / "runs" / f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{secrets.token_hex(3)}"

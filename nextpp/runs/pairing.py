@@ -1,5 +1,7 @@
 """Which model goes with which data, and whether it has seen that data before."""
 
+from itertools import chain
+
 from nextpp.errors import NextppError
 from nextpp.events import figure_one
 from nextpp.events.catalog import Events
@@ -23,13 +25,15 @@ def suits(run: Run, events: Events | None) -> bool:
 
 
 def usual_model(data: Dataset, events: Events | None, current: Run | None = None) -> Run | None:
-    """The newest run on this data; else the `current` one, if it suits a user's data; else a bundled one."""
+    """This data's newest model, or one to come; else `current`, if it suits a user's data; else a bundled one."""
     models = all_models()
-    if own := next((run for run in models.values() if run.plan.dataset == data.id), None):
-        return own
+    own = [run for run in models.values() if run.plan.dataset == data.id]
+    trained = (run for run in own if run.model_path.exists() and run.readable_record.epochs)
+    if usable := next(chain(trained, (run for run in own if run.active)), None):
+        return usable
     if current and not (data.example or current.bundled):
         waiting_for_data = current.plan.imported and events is None
-        if waiting_for_data or (not current.status.active and suits(current, events)):
+        if waiting_for_data or (not current.active and suits(current, events)):
             return current
     # Any dated catalog can borrow the California model, but another log's marks only happen to share their names.
     shipped = models.get(next((name for name, shown in bundled.MODELS.items() if shown == data.name), "california"))

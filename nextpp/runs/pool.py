@@ -77,7 +77,8 @@ def _on_cores(work: Work, jobs: Sequence[Any], workers: int | None) -> Iterator[
 
     # joblib replaces a worker that has grown, between two jobs. That loses nothing.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs were given", UserWarning)
-    count, waiting = workers or joblib.cpu_count(), list(range(len(jobs)))
+    # With one worker, joblib would run a lone job in this process.
+    count, waiting = min(workers or joblib.cpu_count(), max(len(jobs), 2)), list(range(len(jobs)))
 
     def outcomes(numbers: list[int], marks: Path | None = None) -> Iterator[Outcome]:
         with joblib.parallel_config("loky", inner_max_num_threads=1):

@@ -5,6 +5,8 @@ from typing import Literal
 
 import pandas as pd
 
+from nextpp.encoding import require
+
 Ending = Literal["finished", "early", "diverged", "stopped"]
 
 
@@ -26,6 +28,11 @@ class Epoch:
 class Record:
     epochs: tuple[Epoch, ...] = ()
     ending: Ending | None = None  # None while training goes on
+
+    def __post_init__(self) -> None:
+        require(self.epochs or not self.ending, "an ending without an epoch")
+        require(all(each.epoch == number for number, each in enumerate(self.epochs)), "an epoch is missing")
+        require(all(0 < len(each.tau) == len(self.epochs[0].tau) for each in self.epochs), "τ changes its size")
 
     @property
     def final(self) -> bool:
@@ -66,6 +73,9 @@ class Progress:
     epochs: int
     fraction: float  # of all the planned epochs
     seconds_left: float
+
+    def __post_init__(self) -> None:
+        require(0 <= self.fraction <= 1, "not a fraction")
 
     def __str__(self) -> str:
         minutes, seconds = divmod(round(self.seconds_left), 60)

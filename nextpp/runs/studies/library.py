@@ -1,11 +1,9 @@
 """The dashboard's studies, and the bundled ones. Importing this does not load PyTorch."""
 
 import hashlib
-import tempfile
 import threading
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 from nextpp.encoding import to_json
 from nextpp.errors import NextppError
@@ -14,8 +12,8 @@ from nextpp.events.description import Description
 from nextpp.runs.datasets import Dataset
 from nextpp.runs.studies.design import Design
 from nextpp.runs.studies.folder import StudyFolder
-from nextpp.runs.studies.worker import launch
-from nextpp.storage import bundled, home
+from nextpp.runs.worker import launch
+from nextpp.storage import bundled, discard, home, stored_in
 
 BUNDLED = bundled("assets") / "studies"
 _STARTING = threading.Lock()
@@ -24,7 +22,7 @@ _STARTING = threading.Lock()
 def all_studies() -> dict[str, StudyFolder]:
     """By folder name: the user's, newest first, and then the bundled. A damaged folder is passed over."""
     places = {}
-    for folder in map(StudyFolder, [*(home() / "studies").glob("*"), *BUNDLED.glob("*")]):
+    for folder in map(StudyFolder, [*stored_in(home() / "studies"), *stored_in(BUNDLED)]):
         with suppress(NextppError):
             plan = folder.plan
             usual = (True, plan.design.kind != "compare") if is_bundled(folder) else (False, -plan.created)
@@ -61,5 +59,4 @@ def resume_study(folder: StudyFolder) -> None:
 def delete_study(folder: StudyFolder) -> None:
     if is_bundled(folder) or folder.active:
         raise NextppError("A study that is bundled, or still running, cannot be deleted.")
-    with tempfile.TemporaryDirectory(dir=home()) as bin_, suppress(FileNotFoundError):
-        folder.path.rename(Path(bin_, "study"))
+    discard(folder.path)

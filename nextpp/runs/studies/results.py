@@ -1,21 +1,19 @@
 """A study's results, as frames, tables and JSON. Importing this does not load PyTorch."""
 
 import math
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
-from nextpp.analysis.evaluation import Scores
 from nextpp.analysis.published import Figures, ablation_figures, model_figures
 from nextpp.events.times import UNNAMED_UNIT
 from nextpp.runs.studies import tables
 from nextpp.runs.studies.claims import Claim, check_claims
 from nextpp.runs.studies.design import KINDS
-from nextpp.runs.studies.record import Ledger, Plan, Progress
+from nextpp.runs.studies.record import SCORES, Ledger, Plan, Progress
 
-SCORES = tuple(field.name for field in fields(Scores))
 _MEASURES = (*SCORES, "validation_log_likelihood", "seconds", "epochs")
 
 

@@ -41,9 +41,10 @@ def make_plan(events: Events, description: Description, design: Design, remote: 
     if untuned := [rival for name in design.models if (rival := RIVAL_OF.get(name)) and rival not in tuned]:
         notices.append(f"These rivals' settings were not tuned for this data: {', '.join(untuned)}.")
     lengths = np.unique(sequences.sequence_ids, return_counts=True)[1]
+    training, validation, test = (int(np.sum(sequences.parts == part)) for part in range(len(PARTS)))
     statistics = Statistics(
         len(description.marks),
-        tuple(int(np.sum(sequences.parts == part)) for part in range(len(PARTS))),
+        (training, validation, test),
         (float(lengths.min()), float(lengths.mean()), float(lengths.max())),
     )
     entries = tuple(job.entry for job in jobs_for(design, benchmark))

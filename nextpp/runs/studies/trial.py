@@ -108,10 +108,7 @@ def _process_scores(process: Process, sequences: Sequences, part: int | None) ->
 
 
 def _summary(scored: pd.DataFrame, sequences: Sequences, part: int | None) -> dict[str, float]:
-    scores = asdict(summarise(scored, sequences, sequences.scored(part)))
-    if not all(map(math.isfinite, scores.values())):
-        raise NextppError("Its scores are not finite. Lower its learning rate.")
-    return scores
+    return asdict(summarise(scored, sequences, sequences.scored(part)))
 
 
 def _as_text(settings: Settings | RivalSettings) -> dict[str, str]:
