@@ -18,6 +18,7 @@ def draw() -> None:
     st.dataframe(
         comparison.summary(listed),
         hide_index=True,
+        placeholder="",
         column_config={"Validation log-likelihood": st.column_config.NumberColumn(format="%.3f")},
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):

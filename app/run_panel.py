@@ -1,5 +1,7 @@
 """A run's progress and results. All of it is read from the run folder, so any session can show it."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from app import navigation, text
@@ -31,14 +33,16 @@ def _progress(run: Run, epochs_drawn: int) -> None:
 
 def queue(shown: Run | None) -> None:
     """Every tab's trainings, unless the only one is the run that the page shows."""
-    if any(shown is None or run.path != shown.path for run in library.queue()):
-        _queue(shown)
+    paths = [run.path for run in library.queue()]
+    if paths and not (shown and paths == [shown.path]):
+        _queue(shown, paths)
 
 
 @st.fragment(run_every=1)
-def _queue(shown: Run | None) -> None:
+def _queue(shown: Run | None, drawn: list[Path]) -> None:
+    """Redraws the whole page only when a run joins or leaves."""
     runs = library.queue()
-    if not runs:
+    if [run.path for run in runs] != drawn:
         st.rerun()
     with st.container(border=True, key="queue", gap="small"):
         st.markdown("**Queue** :gray[· one model trains at a time]")

@@ -16,7 +16,7 @@ from nextpp.runs.studies.folder import StudyFolder
 from nextpp.runs.studies.library import BUNDLED
 from nextpp.runs.studies.record import Progress
 from nextpp.runs.studies.results import Study
-from nextpp.storage import write_atomically
+from nextpp.storage import stored_in, write_atomically
 
 
 def study(
@@ -61,7 +61,7 @@ def study(
 
 def load_study(path: str | os.PathLike[str]) -> Study:
     """The results so far in a study's folder, or those of a bundled study, such as "taxi-compare"."""
-    shipped = {each.name: each for each in BUNDLED.glob("*")}
+    shipped = {each.name: each for each in stored_in(BUNDLED)}
     location = Path(path).expanduser()
     return StudyFolder(location if location.exists() else shipped.get(str(path), location)).study()
 

@@ -127,7 +127,9 @@ def test_a_full_disk_gets_a_plain_message_on_the_command_line_and_the_run_resume
 def test_a_full_disk_gets_a_plain_message_on_the_page_and_keeps_the_earlier_upload(saves, home):
     content, app = (FIXTURES / "log.csv").read_bytes(), opened()
     earlier = Dataset.upload([("a.csv", content)])
+    earlier.save()
     saves(0)
+    earlier.save()  # as when the sidebar chooses it
     app.file_uploader[0].upload("a.csv", content).run()
     assert "Free some space" in app.error[0].value and not app.exception
     assert len(earlier.read()) and len(list((home / "uploads").iterdir())) == 1

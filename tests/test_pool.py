@@ -1,6 +1,7 @@
 """Jobs on this machine's cores and on a Dask cluster, with failures and killed workers."""
 
 import os
+import subprocess
 import sys
 from functools import partial
 
@@ -42,6 +43,18 @@ def test_local_jobs_survive_a_failure_and_killed_workers_on_one_thread_each(tmp_
 
 def test_a_lone_job_that_dies_does_not_take_its_caller_along(tmp_path):
     assert by_job(Pool(2), tmp_path, ["dies once"])["dies once"].restarted
+
+
+def test_workers_end_when_their_caller_is_killed():
+    """They share its output, which therefore closes only when all have gone."""
+    code = "import time; from nextpp.runs.pool import Pool\n"
+    code += "list(Pool(2).run(lambda _: (print('at work', flush=True), time.sleep(100)), [0, 1]))"
+    with subprocess.Popen(
+        [sys.executable, "-c", code], cwd=needs.ROOT, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as caller:
+        assert all(caller.stdout.readline() for _ in range(2))
+        caller.kill()
+        caller.communicate(timeout=60)
 
 
 @pytest.fixture(scope="module")

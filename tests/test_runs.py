@@ -18,6 +18,7 @@ from nextpp.runs.worker import launch
 from tests import samples
 from tests.damage import FIXTURES
 from tests.dashboard import wait_until
+from tests.test_pages import linked
 
 SETTINGS = {"epochs": 12, "patience": 12}
 
@@ -121,6 +122,15 @@ def test_a_damaged_run_hides_no_other_and_can_be_deleted(name, damage):
     assert all(run.title for run in runs.values())
     library.delete(broken)
     assert list(sound.path.parent.iterdir()) == [sound.path]
+
+
+def test_the_train_page_names_a_damaged_run_and_still_lists_the_others():
+    sound, broken = (import_model((FIXTURES / "model.safetensors").read_bytes()) for _ in range(2))
+    broken.history_path.write_text("{")
+    app = linked("train", data="synthetic-log", model=broken.path.name)
+    assert "damaged" in app.error[0].value and len(app.error) == 1
+    app = linked("train", data="synthetic-log", model=broken.path.name, train="Runs")
+    assert app.dataframe[0].value["State"].tolist()[:2] == ["damaged", sound.status.state] and not app.error
 
 
 def test_a_damaged_upload_is_refused_and_mended_by_uploading_it_again(dataset, home):

@@ -21,11 +21,11 @@ from nextpp.events.description import describe
 from nextpp.events.splits import TEST, TRAIN, VALIDATION
 from nextpp.exports.studies import FILES, latex_text, markdown_text
 from nextpp.runs.studies import claims, runner, trial
-from nextpp.runs.studies.design import FRACTIONS, MODELS, Design
+from nextpp.runs.studies.design import FRACTIONS, MODELS, Design, parse_vary
 from nextpp.runs.studies.folder import StudyFolder
 from nextpp.runs.studies.jobs import jobs_for
-from nextpp.runs.studies.record import Ledger, Result
-from nextpp.runs.studies.results import SCORES, Study
+from nextpp.runs.studies.record import SCORES, Ledger, Result
+from nextpp.runs.studies.results import Study
 from tests import needs, samples
 from tests.test_cli import answer, run
 
@@ -153,6 +153,19 @@ def test_a_mistake_is_refused_before_anything_is_written(events, tmp_path, optio
     with pytest.raises(nextpp.NextppError, match=words):
         nextpp.study(events, tmp_path / "out", **options)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_setting_named_twice_keeps_all_its_values():
+    assert parse_vary(["width=8", "cross-width = 4, 8", "width=16"]) == {
+        "width": ("8", "16"),
+        "cross_width": ("4", "8"),
+    }
+
+
+def test_numpys_numbers_serve_as_options(events, tmp_path):
+    numbers = {"seeds": np.int64(1), "epochs": np.int64(1), "max_seconds": np.float32(9)}
+    nextpp.study(events, tmp_path, models="poisson", workers=1, **numbers)
+    assert nextpp.load_study(tmp_path).plan.design == Design("compare", 1, 1, 9.0, ("poisson",))
 
 
 def test_without_the_extra_a_study_says_how_to_add_the_rivals(events, monkeypatch):

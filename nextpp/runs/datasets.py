@@ -81,8 +81,14 @@ class Dataset:
         return self.example.title if self.example else self.name
 
     def save(self) -> None:
-        if self != Dataset(self.name):
-            write_atomically(_path(self.id), to_json(self))
+        """And mark it as the last used. Data that is already stored can still be chosen when the disk is full."""
+        if self == Dataset(self.name):
+            return
+        path, record = _path(self.id), to_json(self)
+        if path.is_file() and path.read_bytes() == record:
+            path.touch()
+        else:
+            write_atomically(path, record)
 
     def read(self) -> Events:
         if not self.files:

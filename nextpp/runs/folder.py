@@ -82,7 +82,8 @@ class Run(Workplace):
         """Read once: it never changes after the run is created."""
         if not self.plan_path.is_file():
             raise NextppError(f"{str(self.path)!r} is not a run folder: it has no run.json.")
-        return self.read(Plan, self.plan_path)
+        advice = "Its model.safetensors may still open, as a model file." * self.model_path.exists()
+        return self.read(Plan, self.plan_path, advice)
 
     @property
     def record(self) -> Record:

@@ -1,6 +1,7 @@
 """Independent jobs, on this machine's cores or on a Dask cluster. One that fails or dies does not stop the others."""
 
 import operator
+import os
 import pickle
 import tempfile
 import threading
@@ -11,7 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -56,10 +57,7 @@ class Pool:
             yield outcome.number, outcome.value
 
 
-def _attempt(work: Work, job: Any, number: int, marks: Path | None = None) -> Outcome:
-    """`marks` is a folder in which to note that the job has begun."""
-    if marks:
-        (marks / str(number)).touch()
+def _attempt(work: Work, job: Any, number: int) -> Outcome:
     try:
         with _ALONE:
             return Outcome(number, work(job))
@@ -71,19 +69,41 @@ def _plain(error: BaseException) -> str:
     return str(error) if isinstance(error, NextppError) else f"{type(error).__name__}: {error}"[:300]
 
 
+def _on_core(work: Work, job: Any, number: int, caller: int, marks: Path | None) -> Outcome:
+    """`marks` is a folder in which to note that the job has begun."""
+    if os.getpid() != caller:
+        _end_with(caller)
+    if marks:
+        (marks / str(number)).touch()
+    return _attempt(work, job, number)
+
+
+@cache
+def _end_with(parent: int) -> None:
+    """If the caller is killed, its workers would otherwise train on, for nobody."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
 def _on_cores(work: Work, jobs: Sequence[Any], workers: int | None) -> Iterator[Outcome]:
     """A worker's death ends every running job. Each of those then runs alone, which shows the one to blame."""
     import joblib  # not needed to train or forecast
 
     # joblib replaces a worker that has grown, between two jobs. That loses nothing.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs were given", UserWarning)
+    warnings.filterwarnings("ignore", r"\d+ tasks ", UserWarning, "joblib")  # dropped, when the caller gives up
     # With one worker, joblib would run a lone job in this process.
     count, waiting = min(workers or joblib.cpu_count(), max(len(jobs), 2)), list(range(len(jobs)))
 
     def outcomes(numbers: list[int], marks: Path | None = None) -> Iterator[Outcome]:
         with joblib.parallel_config("loky", inner_max_num_threads=1):
             parallel = joblib.Parallel(count, batch_size=1, max_nbytes=None, return_as="generator_unordered")
-            return parallel(joblib.delayed(_attempt)(work, jobs[number], number, marks) for number in numbers)
+            return parallel(joblib.delayed(_on_core)(work, jobs[each], each, os.getpid(), marks) for each in numbers)
 
     while waiting:
         with tempfile.TemporaryDirectory() as marks:

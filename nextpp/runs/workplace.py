@@ -31,14 +31,16 @@ class Workplace:
         self.lock_path, self.ticket_path, self.stop_path = path / "lock", path / "ticket", path / "stop"
         self.log_path, self.error_path = path / "worker.log", path / "error.txt"
 
-    def read(self, kind: type[T], path: Path) -> T:
+    def read(self, kind: type[T], path: Path, advice: str = "") -> T:
         subject = f"The {self.noun} {self.path.name!r}"
         try:
             return read_json(kind, path)
         except NewerFormatError:
             raise NextppError(f"{subject} is in a newer format than this version reads. Upgrade NEXTPP.") from None
         except (ValueError, OSError) as error:
-            raise NextppError(f"{subject} has a {path.name} that is damaged or cannot be read.") from error
+            raise NextppError(
+                f"{subject} has a {path.name} that is damaged or cannot be read. {advice}".strip()
+            ) from error
 
     @property
     def active(self) -> bool:

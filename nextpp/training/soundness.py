@@ -13,7 +13,7 @@ from nextpp.limits import MAX_EVENTS, MAX_MARKS
 from nextpp.model.grid import MEMORY_SCALES, Grid
 
 _MOST_DAYS = 1e8  # from 1970, as far as a date in microseconds reaches
-_LARGEST = 1e100  # of other gaps, and of a gap's ratio to the mean
+_LARGEST = 1e250  # of other gaps, and of a gap's ratio to the mean
 _LONGEST_CLOCK = math.ceil(math.log(_LARGEST))  # on which tail knots are one step apart
 
 

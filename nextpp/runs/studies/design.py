@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 from nextpp.analysis.names import RIVALS
@@ -68,11 +69,14 @@ class Design:
     def __post_init__(self) -> None:
         if self.kind not in KINDS:
             raise NextppError(f"Unknown kind of study {self.kind!r}. Choose from {listing(KINDS)}.")
-        if not (isinstance(self.seeds, int) and self.seeds >= 1):
+        if not (isinstance(self.seeds, Integral) and self.seeds >= 1):
             raise NextppError(f"The number of seeds must be a whole number from 1, not {self.seeds!r}.")
-        if self.max_seconds is not None and not 0 < self.max_seconds < math.inf:
-            raise NextppError(f"The time cap must be a number of seconds above 0, not {self.max_seconds}.")
+        if not (self.max_seconds is None or (isinstance(self.max_seconds, Real) and 0 < self.max_seconds < math.inf)):
+            raise NextppError(f"The time cap must be a number of seconds above 0, not {self.max_seconds!r}.")
         choose_settings(self.preset, epochs=self.epochs)
+        for name, plain in (("seeds", int), ("epochs", int), ("max_seconds", float)):  # NumPy's numbers are not JSON
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, plain(value))
         if unknown := [name for name in self.models if name not in MODELS]:
             raise NextppError(f"Unknown model {listing(unknown)}. Choose from {listing(MODELS, len(MODELS))}.")
         if self.models and not KINDS[self.kind].models:
@@ -91,9 +95,12 @@ def check_jobs(count: int) -> None:
 
 
 def parse_vary(texts: Iterable[str]) -> dict[str, tuple[str, ...]]:
-    """From texts such as "width=32,64"."""
-    parts = (text.partition("=") for text in texts if text.strip())
-    return {name.strip().replace("-", "_"): tuple(values.replace(",", " ").split()) for name, _, values in parts}
+    """From texts such as "width=32,64". A setting that is named twice gets all its values."""
+    vary: dict[str, tuple[str, ...]] = {}
+    for name, _, values in (text.partition("=") for text in texts if text.strip()):
+        setting = name.strip().replace("-", "_")
+        vary[setting] = (*vary.get(setting, ()), *values.replace(",", " ").split())
+    return vary
 
 
 def setting_value(text: str) -> Any:

@@ -25,7 +25,8 @@ class StudyFolder(Workplace):
 
     @property
     def ledger(self) -> Ledger:
-        return self.read(Ledger, self.ledger_path) if self.ledger_path.exists() else Ledger()
+        advice = f"Delete {str(self.ledger_path)!r} to run the study afresh."
+        return self.read(Ledger, self.ledger_path, advice) if self.ledger_path.exists() else Ledger()
 
     def study(self) -> Study:
         """The results so far."""

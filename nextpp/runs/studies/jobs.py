@@ -81,7 +81,7 @@ def _rows(design: Design, benchmark: str | None) -> Iterator[Job]:
         return replace(rival, epochs=design.epochs or rival.epochs)
 
     def job(name: str, title: str, chosen: Settings | RivalSettings | str, **details: Any) -> Job:
-        cap = None if isinstance(chosen, str) or design.max_seconds is None else float(design.max_seconds)
+        cap = None if isinstance(chosen, str) else design.max_seconds
         return Job(name, title, chosen, max_seconds=cap, **details)
 
     if design.kind == "compare":
