@@ -234,7 +234,8 @@ def test_a_search_chooses_on_validation_and_shows_test_scores_for_its_choice_alo
     assert study.chosen["name"] == best
     assert study.chosen["test"]["log_likelihood"] == pytest.approx(models[best].evaluate(events).log_likelihood)
     for key, result in study.ledger.results.items():  # were the other far better on test, the choice would stand
-        study.ledger.results[key] = replace(result, test_scores={"log_likelihood": -result.validation_log_likelihood})
+        turned = dict.fromkeys(SCORES, -result.validation_log_likelihood)
+        study.ledger.results[key] = replace(result, test_scores=turned)
     assert Study(study.plan, study.ledger).chosen["name"] == best
 
 
