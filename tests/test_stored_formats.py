@@ -227,15 +227,17 @@ def test_each_change_to_a_study_is_refused_on_loading_or_leaves_its_tables(store
 
 _CAPPED = """
 import json, resource, sys
-import safetensors.torch, nextpp
+import safetensors.torch, torch, nextpp
 from nextpp.training.model_file import read_tensors
 from pathlib import Path
 
 source, path = map(Path, sys.argv[1:])
 metadata, tensors = read_tensors(source)
 nextpp.load(source, device="cpu")
+with torch.device("meta"):  # its code is loaded on first use
+    torch.nn.Embedding(2, 2)
 used = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
-resource.setrlimit(resource.RLIMIT_DATA, (used + 2**28,) * 2)
+resource.setrlimit(resource.RLIMIT_DATA, (used + 2**27,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 names = [str(number) for number in range(200_000)]
 marks = {"marks": names, "pooled": [], "held_out": []}
