@@ -18,6 +18,7 @@ def draw() -> None:
     st.dataframe(
         comparison.summary(listed),
         hide_index=True,
+        placeholder="",
         column_config={"Validation log-likelihood": st.column_config.NumberColumn(format="%.3f")},
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -46,8 +47,8 @@ def _manage(run: Run) -> None:
 
 
 def _compare(models: dict[str, Run], titles: dict[str, str]) -> None:
-    scored = [name for name, run in models.items() if run.record.epochs]
-    data, chosen_run, _ = state.identity()
+    scored = [name for name, run in models.items() if run.readable_record.epochs]
+    data, chosen_run = state.dataset().id, st.session_state.run
     alike = [name for name in scored if name == chosen_run or models[name].plan.dataset == data]
     names = st.multiselect(
         "Runs to compare",

@@ -21,11 +21,11 @@ from nextpp.events.description import describe
 from nextpp.events.splits import TEST, TRAIN, VALIDATION
 from nextpp.exports.studies import FILES, latex_text, markdown_text
 from nextpp.runs.studies import claims, runner, trial
-from nextpp.runs.studies.design import FRACTIONS, MODELS, Design
+from nextpp.runs.studies.design import FRACTIONS, MODELS, Design, parse_vary
 from nextpp.runs.studies.folder import StudyFolder
 from nextpp.runs.studies.jobs import jobs_for
-from nextpp.runs.studies.record import Ledger, Result
-from nextpp.runs.studies.results import SCORES, Study
+from nextpp.runs.studies.record import SCORES, Ledger, Result
+from nextpp.runs.studies.results import Study
 from tests import needs, samples
 from tests.test_cli import answer, run
 
@@ -155,6 +155,19 @@ def test_a_mistake_is_refused_before_anything_is_written(events, tmp_path, optio
     assert not (tmp_path / "out").exists()
 
 
+def test_a_setting_named_twice_keeps_all_its_values():
+    assert parse_vary(["width=8", "cross-width = 4, 8", "width=16"]) == {
+        "width": ("8", "16"),
+        "cross_width": ("4", "8"),
+    }
+
+
+def test_numpys_numbers_serve_as_options(events, tmp_path):
+    numbers = {"seeds": np.int64(1), "epochs": np.int64(1), "max_seconds": np.float32(9)}
+    nextpp.study(events, tmp_path, models="poisson", workers=1, **numbers)
+    assert nextpp.load_study(tmp_path).plan.design == Design("compare", 1, 1, 9.0, ("poisson",))
+
+
 def test_without_the_extra_a_study_says_how_to_add_the_rivals(events, monkeypatch):
     monkeypatch.setitem(sys.modules, "easy_tpp", None)
     plan = runner.make_plan(events, describe(events), Design(seeds=1))
@@ -221,7 +234,8 @@ def test_a_search_chooses_on_validation_and_shows_test_scores_for_its_choice_alo
     assert study.chosen["name"] == best
     assert study.chosen["test"]["log_likelihood"] == pytest.approx(models[best].evaluate(events).log_likelihood)
     for key, result in study.ledger.results.items():  # were the other far better on test, the choice would stand
-        study.ledger.results[key] = replace(result, test_scores={"log_likelihood": -result.validation_log_likelihood})
+        turned = dict.fromkeys(SCORES, -result.validation_log_likelihood)
+        study.ledger.results[key] = replace(result, test_scores=turned)
     assert Study(study.plan, study.ledger).chosen["name"] == best
 
 
