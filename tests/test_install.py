@@ -1,6 +1,7 @@
-"""The wheel, used outside the checkout, and the privacy of each way to start the dashboard."""
+"""The wheel and a git install, used outside the checkout, and the privacy of each way to start the dashboard."""
 
 import json
+import os
 import subprocess
 import sys
 import tomllib
@@ -73,6 +74,21 @@ def test_the_dashboard_trains_from_the_wheel(tmp_path):
         assert min(tab.chart("intensity")[0]) > 0
         assert not is_listening("127.0.0.2", port), "a server on every interface would answer here too"
         assert tab.outside_requests == [], "the browser is what sends usage statistics"
+
+
+def test_it_installs_from_a_git_address(tmp_path):
+    """This takes the last commit, so it fails on a file that the package needs and git does not hold."""
+    if not (ROOT / ".git").exists():
+        pytest.skip("needs a git checkout")
+    offline = ["--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir", "--no-compile"]
+    target = tmp_path / "site"
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", *offline, "--target", target, f"git+{ROOT.as_uri()}"], check=True
+    )
+    command = [target / "bin" / "nextpp", "evaluate", "california", "ridgecrest-2019", "--json"]
+    scores = subprocess.check_output(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(target)})
+    assert json.loads(scores)["events"] == 829
+    assert (target / "nextpp" / "_dashboard" / "app" / ".streamlit" / "config.toml").exists()
 
 
 @pytest.mark.parametrize("folder", [".", "app"])
