@@ -106,6 +106,7 @@ def row_for(words):
 
 def test_every_block_is_run_or_in_the_table():
     assert {"sh", "python"} <= {block.language for block in BLOCKS}
+    assert [page for page in manual.PAGES if "```" in manual.prose(page)] == [], "a fence is left open"
     assert [
         each for each in BLOCKS if each.language not in ("sh", "python") and not row_for([f"```{each.language}"])
     ] == []
