@@ -30,7 +30,10 @@ def new_run() -> None:
         epochs = st.number_input("Epochs", 1, 10_000, None, placeholder="Auto", **remembered("epochs"))
         seed = st.number_input("Seed", 0, 2**32 - 1, 0, **remembered("seed"))
         device = st.selectbox(
-            "Device", ["auto", "cpu"], help="`auto` takes a CUDA GPU when there is one.", **remembered("device")
+            "Device",
+            ["auto", "cpu"],
+            help="`auto` takes a CUDA GPU if the model is large enough to gain from one.",
+            **remembered("device"),
         )
     description = describe(events, split_times(events.dated))
     st.caption(text.literal(description.outline))

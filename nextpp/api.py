@@ -162,7 +162,6 @@ def resume(
     if folder.record.final:
         raise NextppError(f"This run has already ended. {folder.record.message} To train longer, start a new run.")
     with folder.claimed():
-        folder.stop_path.unlink(missing_ok=True)
         train_run(folder, events, device, progress)
     return _finish(load_run(folder), device)
 

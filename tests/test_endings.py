@@ -43,7 +43,7 @@ def test_machines_that_never_stop_have_no_endings_even_when_they_fall_quiet():
     rng = np.random.default_rng(0)
     times = rng.lognormal(0, 2, (400, 400)).cumsum(1)
     table = pd.DataFrame({"sequence": np.arange(400).repeat(400), "time": times.ravel(), "mark": "alarm"})
-    assert describe(nextpp.read(table[table["time"] < 1_000])).endings == ()
+    assert describe(nextpp.read(table[table["time"] < 1_000])).endings is None
 
 
 @pytest.mark.parametrize(("last", "quiet"), [("open", 0), ("work", 0), ("work", 2), ("closed", 0)])

@@ -142,4 +142,4 @@ def test_without_the_extra_the_error_says_how_to_install_it(command, tmp_path, m
     monkeypatch.chdir(tmp_path)
     samples.log(100).to_csv("a.csv", index=False)
     result = run(*command, "a.csv", "--scheduler", "tcp://127.0.0.1:1")
-    assert result.exit_code == 1 and "pip install '.[cluster]'" in result.stderr
+    assert result.exit_code == 1 and "pip install distributed" in result.stderr

@@ -172,7 +172,7 @@ def test_without_the_extra_a_study_says_how_to_add_the_rivals(events, monkeypatc
     monkeypatch.setitem(sys.modules, "easy_tpp", None)
     plan = runner.make_plan(events, describe(events), Design(seeds=1))
     assert [entry.name for entry in plan.entries] == ["nextpp", "nextpp-paper", "poisson", "hawkes"]
-    assert "pip install '.[rivals]'" in plan.notices[0]
+    assert "pip install easy-tpp==0.3.0" in plan.notices[0]
     with pytest.raises(nextpp.NextppError, match=r"pip install '\.\[rivals\]'"):
         runner.make_plan(events, describe(events), Design(models=("nhp",)))
 

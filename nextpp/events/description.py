@@ -38,8 +38,8 @@ class Description:
     mark_counts: tuple[int, ...] = ()
     scored_events: tuple[int, ...] = ()  # in training, validation and test
     notices: tuple[str, ...] = ()
-    endings: tuple[float, ...] = ()  # by mark, the chance that a sequence ends with it; empty if they do not end
-    lent: bool = False  # a bundled model, whose filters are not the user's choice
+    endings: tuple[float, ...] | None = None  # by mark, the chance that a sequence ends with it
+    lent: bool | None = None  # true of a bundled model, whose filters are not the user's choice
 
     @property
     def marks(self) -> tuple[str, ...]:
@@ -201,7 +201,7 @@ def _with_time_scale(draft: Description, events: Events, notices: list[str]) -> 
         scored_events=tuple(len(sequences.scored(part)) for part in range(len(PARTS))),
         notices=tuple(notices),
         # Earthquakes never end, and a benchmark's sequences are cut from longer ones.
-        endings=() if draft.law or draft.split.by == "file" else ending_chances(sequences, len(draft.marks)),
+        endings=None if draft.law or draft.split.by == "file" else ending_chances(sequences, len(draft.marks)),
     )
 
 

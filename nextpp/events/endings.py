@@ -11,8 +11,8 @@ _BEYOND_CHANCE = 3  # times as many such silences as long gaps would explain
 _PRIOR_EVENTS = 0.5  # of each mark, which end their sequences as often as all events do
 
 
-def ending_chances(sequences: Sequences, marks: int) -> tuple[float, ...]:
-    """By mark, the share of training events that nothing follows; or none, if sequences are not seen to end.
+def ending_chances(sequences: Sequences, marks: int) -> tuple[float, ...] | None:
+    """By mark, the share of training events that nothing follows; or None, if sequences are not seen to end.
 
     Only events that lie well before the last training event count, since what followed the others is not known yet.
     """
@@ -22,6 +22,6 @@ def ending_chances(sequences: Sequences, marks: int) -> tuple[float, ...]:
     settled = (outlasting <= _RARE) & (training.marks != UNSEEN)
     last = np.append(training.positions[1:] == 0, True)[settled]
     if last.sum() < _FEWEST_ENDED + _BEYOND_CHANCE * outlasting[settled].sum():
-        return ()
+        return None
     ended, seen = (np.bincount(training.marks[settled], weights, marks) for weights in (last, None))
     return tuple(((ended + _PRIOR_EVENTS * last.mean()) / (seen + _PRIOR_EVENTS)).tolist())

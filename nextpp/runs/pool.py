@@ -175,7 +175,7 @@ def _connected(address: str) -> Iterator[Any]:
     try:
         import distributed
     except ImportError as error:
-        raise NextppError("--scheduler needs Dask. In NEXTPP's folder, run: pip install '.[cluster]'") from error
+        raise NextppError("--scheduler needs Dask. Run: pip install distributed") from error
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -26,6 +26,10 @@ def check_description(description: Description) -> None:
     require(len(description.scored_events) == len(PARTS) and description.scored_events[TRAIN], "no training events")
     counts = (*description.mark_counts, *description.scored_events)
     require(all(0 <= count <= MAX_EVENTS for count in counts), "not a count of events")
+    if (endings := description.endings) is not None:
+        require(
+            len(endings) == len(marks) and all(0 <= chance <= 1 for chance in endings), "not a chance for each mark"
+        )
 
     furthest = _MOST_DAYS if description.dated else _LARGEST
     bounds = [

@@ -70,7 +70,7 @@ def backtest(
     description = (
         transfer(trained, events.where(events.times <= start)) if sampling.adapt and math.isfinite(start) else trained
     )
-    description = replace(description, endings=())  # windows are only tested where their sequence is known to go on
+    description = replace(description, endings=None)  # a window is tested only where its sequence goes on
     events = description.conform(events)
     sequences = description.encode(events)
     rows = sequences.scored(part)

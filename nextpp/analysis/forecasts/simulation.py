@@ -84,7 +84,7 @@ class Simulation:
         tunings = [each.tuning for each in self.adapted]
         tuning = Tuning(*map(torch.cat, zip(*tunings, strict=True))) if tunings else None
         generator = torch.Generator(process.device).manual_seed(sampling.seed)
-        ends = () if endless else process.description.endings
+        ends = None if endless else process.description.endings
         endings = process.scales.new_tensor([*ends, np.mean(ends)]) if ends else None  # the last is for UNSEEN
         sampler = Sampler(
             self.history, origins, sampling.futures, max_events, sampling.method, generator, tuning, endings

@@ -16,7 +16,7 @@ from nextpp.analysis.rivals.record import RivalSettings
 from nextpp.errors import NextppError
 from nextpp.events.times import Floats
 
-INSTALL = "The neural rivals need the easy-tpp package. In NEXTPP's folder, run: pip install '.[rivals]'"
+INSTALL = "The neural rivals need the easy-tpp package. Run: pip install easy-tpp==0.3.0 opt-einsum"
 _TRAINING_POINTS = 10
 _SHORTEST_GAP = 1e-5  # IFTPP's loss lengthens shorter gaps to this
 _LOG_SCALES = (-5.0, 3.0)  # and keeps its components' log-scales within these
