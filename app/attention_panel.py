@@ -101,7 +101,7 @@ def training(subject: Subject, view: View) -> None:
         "concentration",
         "Lower is sharper: 1 is attention on a single event, and the grey line is an even spread over all in reach. "
         + "The other dashed lines are the built-in recency bias alone, which needs no training. " * measured.biased
-        + "It is the mean over heads, on a sample from all of the data, at the chosen query time.",
+        + "It is the mean over heads, on a sample from beyond this view, at the chosen query time.",
     )
     equations(
         r"N_i = \exp\Big(-\sum_j a_{ij} \ln a_{ij}\Big)",
@@ -137,7 +137,7 @@ def influence(subject: Subject, view: View) -> None:
         figures.agreement(agreement),
         "agreement",
         "1 means that earlier events are ranked just as the size of their influence ranks them, and 0 that the two "
-        "are unrelated. Each is read as the next event came, on a sample from all of the data, with heads averaged."
+        "are unrelated. Each is read as the next event came, on a sample from beyond this view, with heads averaged."
         + " Attention's built-in bias gives the recency ranking without training, so only a lead over that is learned."
         * _is_biased(subject),
     )

@@ -10,6 +10,14 @@ from nextpp.events.catalog import Events
 from nextpp.events.filters import applies
 from nextpp.events.options import CHOSEN_ROLES, DATE_ORDERS, NO_COLUMN, TIME_UNITS, ReadOptions
 
+_MEANINGS = {
+    "date": "Only if the date stands apart from the time of day.",
+    "mark": "The kind of each event, such as a status or an error code. Choose `none` if all are of one kind.",
+    "sequence": "What splits the rows into separate histories, such as a ticket or a machine. Choose `none` for one "
+    "stream of all the events.",
+    "type": "What tells earthquakes from blasts and other events.",
+}
+
 
 def change(**options: Any) -> None:
     """Read the chosen data again with some options changed. A blank field sets none."""
@@ -90,7 +98,7 @@ def _roles(current: ReadOptions, header: list[str], guesses: dict[str, str]) -> 
             guess = f"Guess: {guesses[role]}" if role in guesses else "Guess"
             choices = header if role == "time" else [*header, NO_COLUMN]
             name = f"{role}_column"
-            given[name] = _choose(f"{role.title()} column", choices, getattr(current, name), guess)
+            given[name] = _choose(f"{role.title()} column", choices, getattr(current, name), guess, _MEANINGS.get(role))
     return given
 
 
@@ -107,7 +115,7 @@ def _times(current: ReadOptions) -> dict[str, str | None]:
         }
 
 
-def _choose(label: str, choices: list[str], chosen: str | None, guess: str) -> str | None:
+def _choose(label: str, choices: list[str], chosen: str | None, guess: str, meaning: str | None = None) -> str | None:
     listed = ["", *choices]
     index = listed.index(chosen) if chosen in choices else 0
-    return st.selectbox(label, listed, index, format_func=lambda choice: choice or guess)
+    return st.selectbox(label, listed, index, format_func=lambda choice: choice or guess, help=meaning)

@@ -111,7 +111,7 @@ def marks(evaluation: Evaluation, seismic: bool) -> None:
     if len(evaluation.confusion()) == 1:
         st.caption(f"Every event has the same {noun}, so there is nothing to predict.")
         return
-    left, right = st.columns(2, gap="medium")
+    left, right = st.columns(2, gap="medium") if seismic else (st.container(), st.container())  # names need room
     with left:
         st.subheader("Calibration", anchor=False)
         chart(

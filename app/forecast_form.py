@@ -19,14 +19,20 @@ _BY_TIME, _BY_EVENTS = "Windows of time", "The next events"
 def draw(description: Description, events: Events) -> dict[str, Any]:
     """What is asked for. `arguments` reads the windows, so that a slip in one leaves every control in place."""
     asked: dict[str, Any] = {}
+    many = len(events.sequences) > 1
     with st.container(horizontal=True):
         asked["sequence"] = choose_sequence(events)
-        asked["at"] = choose_issue_time(events.sequence(asked["sequence"]))
-        reach = st.selectbox("Forecast", [_BY_TIME, _BY_EVENTS], width=180, **remembered("reach"))
+        asked["at"] = choose_issue_time(events.sequence(asked["sequence"]), many)
+        reach = st.selectbox(
+            "Forecast", [_BY_TIME, _BY_EVENTS], int(many and not events.seismic), width=180, **remembered("reach")
+        )
         if reach == _BY_TIME:
             asked["days"] = _choose_windows(description)
         else:
-            asked["next_events"] = st.number_input("Events", 1, Sampling.max_events, 10, **remembered("next events"))
+            usual = min(max(len(events) // len(events.sequences) // 2, 1), 10) if many else 10
+            asked["next_events"] = st.number_input(
+                "Events", 1, Sampling.max_events, usual, width=150, **remembered("next events")
+            )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         asked["futures"] = st.number_input(
             "Futures", 1, MAX_FUTURES, Sampling.futures, 500, width=150, **remembered("futures")

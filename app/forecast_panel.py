@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from nextpp.analysis.forecasts.outcome import Forecast
     from nextpp.api import Model
 
+_SHORT_TABLE = 8
 _STYLE = ".st-key-headline p {font-size: 1.15rem; max-width: 60rem}"
 
 
@@ -27,12 +28,13 @@ def preview(model: "Model", events: Events, arguments: dict[str, Any]) -> None:
     sketch = _preview(state.identity(), arguments | {"futures": None}, model, events)
     st.subheader("A quick look", anchor=False)
     st.markdown(
-        f"{text.literal(sketch.title)}, knowing only the events before then. Press **Sample futures** for the full "
-        "forecast, with its probabilities, its baseline and its exports."
+        f"{text.literal(sketch.title)}, knowing only the events before then. {text.literal(wording.scope(sketch))} "
+        "Press **Sample futures** for the full forecast, with its probabilities, its baseline and its exports."
     )
     cut = f" {sketch.capped_futures} of the futures were cut short at {sketch.provenance.max_events:,} events."
     reading = explanations.charts(sketch)["fan"].reading + cut * bool(sketch.capped_futures)
-    chart(figures.fan(sketch), "preview", text.literal(reading))
+    law = sketch.description.law
+    chart(figures.fan(sketch), "preview", text.literal(f"It counts from M{law.mc:g}. {reading}" if law else reading))
 
 
 @st.cache_resource(max_entries=16, show_spinner="Sampling a few futures…")
@@ -49,7 +51,14 @@ def headline(forecast: "Forecast") -> None:
         text.notices([" ".join(forecast.notices)])
 
 
-def table(forecast: "Forecast") -> None:
+def results(forecast: "Forecast") -> None:
+    """The tables come first, unless their many marks would bury the charts."""
+    short = len(forecast.windows[0].marks) <= _SHORT_TABLE
+    for part in (_table, _downloads, _charts) if short else (_downloads, _charts, _table):
+        part(forecast)
+
+
+def _table(forecast: "Forecast") -> None:
     st.html(tables.forecast_tables(forecast))
     st.caption(text.literal(explanations.table_note(forecast)))
     with st.expander("Fitted parameters, method and record"):
@@ -59,7 +68,7 @@ def table(forecast: "Forecast") -> None:
         st.html(tables.plain_table(explanations.origin(forecast), header=False))
 
 
-def charts(forecast: "Forecast") -> None:
+def _charts(forecast: "Forecast") -> None:
     words = explanations.charts(forecast)
 
     def show(name: str, **options: Any) -> None:
@@ -94,7 +103,7 @@ def method() -> None:
     )
 
 
-def downloads(forecast: "Forecast") -> None:
+def _downloads(forecast: "Forecast") -> None:
     """Each file is made only when it is asked for."""
     seismic = forecast.description.law is not None
     offered = {name: kind for name, kind in exports.FORMATS.items() if seismic or not kind.seismic}

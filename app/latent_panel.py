@@ -49,19 +49,20 @@ def _across_runs(subject: Subject) -> None:
     titles, own = text.distinct({name: run.title for name, run in runs.items()}), state.identity()[1]
     source = subject.model.description.source.sha256
     alike = [name for name, run in runs.items() if name != own and run.plan.description.source.sha256 == source]
-    usual = [name for name in runs if name == own] + (alike or [name for name in runs if name != own])[:3]
+    usual = [name for name in runs if name == own] + alike[:3]
     names = st.multiselect(
         "Runs", list(runs), usual, titles.__getitem__, max_selections=_MOST_RUNS, **remembered("tau runs")
     )
     histories = {titles[name]: runs[name].record.frame() for name in names}
-    if len(histories) > 1:
-        finding(findings.tau_across(histories))
-    if histories:
-        chart(
-            figures.tau_across(histories),
-            "tau_runs",
-            "The mean τ of each run. Runs that differ only in their seed should end close together.",
-        )
+    if len(histories) < 2:
+        st.caption("Choose a second run to compare. To see whether τ is stable, train again with another seed.")
+        return
+    finding(findings.tau_across(histories))
+    chart(
+        figures.tau_across(histories),
+        "tau_runs",
+        "The mean τ of each run. Runs that differ only in their seed should end close together.",
+    )
 
 
 def along_events(subject: Subject) -> None:

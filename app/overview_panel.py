@@ -11,7 +11,7 @@ from app import navigation, state, text
 from app.widgets import chart, equations
 from nextpp import figures
 from nextpp.events.landmarks import start_at_largest
-from nextpp.glance import Glance, glance
+from nextpp.glance import Glance, glance, usual_sequence
 from nextpp.runs import pairing
 from nextpp.runs.folder import Run
 from nextpp.storage import bundled
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from nextpp.analysis.attention import AttentionMaps
 
 _STEPS = {
-    "Intensity": ("Ask what if", "Remove the mainshock, or add an event, and see the rate change."),
+    "Intensity": ("Ask what if", "Remove an event or add one, and see the rate change."),
     "Attention": ("Watch it learn", "Play both attention maps through training."),
     "Latent": ("Follow the ODE", "See the state drift between events, and jump at each."),
     "Forecast": ("Issue a forecast", "Turn a thousand futures into probabilities and ranges."),
@@ -102,5 +102,5 @@ def attention(run: Run) -> None:
 @st.cache_resource(max_entries=8, show_spinner=False)
 def _attention(identity: Hashable, _run: Run) -> "AttentionMaps":
     model = state.load(_run)
-    events = model.description.conform(state.events().sequence())
+    events = model.description.conform(state.events().sequence(usual_sequence(state.events())))
     return model.attention(events, start=start_at_largest(events, _ATTENTION_EVENTS), count=_ATTENTION_EVENTS)

@@ -137,9 +137,10 @@ def usable_run(adapting: bool = False) -> Run:
     if obstacle := _obstacle(adapting):
         with st.container(key="stand-in"):
             st.warning(
-                text.literal(f"{obstacle} Meanwhile, this page shows the paper's example."), icon=":material/info:"
+                text.message(f"{obstacle} Meanwhile, this page shows the paper's example."), icon=":material/info:"
             )
-            navigation.link("Train", "Go to Train")
+            page = "Train" if readable_events() else "Data"
+            navigation.link(page, f"Go to {page}")
         st.session_state.standing_in = True
     if (chosen := run()) is None:
         raise NextppError("The bundled models are missing or damaged. Install NEXTPP again, or train a model.")
@@ -185,7 +186,13 @@ def model(adapting: bool = False) -> "Model":
 def model_and_events() -> tuple["Model", Events]:
     """The model, and the events that pass its filters."""
     chosen = usable_run()
-    return load(chosen), _conformed(dataset().id, chosen.path, events())
+    kept, own = _conformed(dataset().id, chosen.path, events()), events()
+    if len(kept) < len(own) and chosen.plan.dataset != dataset().id:
+        reasons = "; ".join(reason for reason in kept.report.dropped if reason not in own.report.dropped)
+        st.caption(
+            text.literal(f"The model's filters keep {len(kept):,} of these {len(own):,} events. Left out: {reasons}.")
+        )
+    return load(chosen), kept
 
 
 @st.cache_resource(max_entries=6, show_spinner="Loading the model…")

@@ -9,6 +9,7 @@ from nextpp.events.catalog import Events
 from nextpp.events.landmarks import SEQUENCE_DAYS, around
 from nextpp.events.survey import CatalogFacts, LogFacts, Survey
 from nextpp.events.times import format_duration
+from nextpp.figures.surveys import MOST_MARKS
 from nextpp.sources.export import can_write_quakeml, csv_bytes, quakeml_bytes
 
 
@@ -99,7 +100,9 @@ def _log(events: Events, facts: LogFacts) -> None:
     _timeline_and_map(events)
     left, right = st.columns(2, gap="medium")
     with left:
-        chart(figures.mark_counts(facts), "marks", "How often each mark occurs.")
+        some = len(facts.mark_counts) > MOST_MARKS
+        which = f"the {MOST_MARKS} commonest marks occur" if some else "each mark occurs"
+        chart(figures.mark_counts(facts), "marks", f"How often {which}. A mark is an event's kind.")
     if facts.gaps.any():
         with right:
             chart(

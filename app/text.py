@@ -8,6 +8,25 @@ from itertools import count
 import streamlit as st
 
 from nextpp.errors import NextppError
+from nextpp.events.options import CHOSEN_ROLES
+
+_CONTROLS = {f"--{role}-column": f"{role.title()} column" for role in CHOSEN_ROLES} | {
+    "--timezone": "Time zone",
+    "--date-order": "Date order",
+    "--time-format": "Date format",
+    "--encoding": "Encoding",
+    "--time-unit": "Unit of numeric times",
+    "--mc": "Smallest magnitude",
+    "--drop-near-duplicates": "Drop near-duplicates",
+    "--train-start": "Train from",
+    "--val-start": "Validate from",
+    "--test-start": "Test from",
+    "--test-end": "Test until",
+    "--split": "Events to score",
+    "--days": "Their window",
+    "--device": "Device",
+}
+_OPTION = re.compile(rf"(?<=[ (])({'|'.join(_CONTROLS)})(?![\w-])(?: (none|all|cpu|-?\d+(?:\.\d+)?)\b)?")
 
 
 def literal(text: object) -> str:
@@ -15,6 +34,16 @@ def literal(text: object) -> str:
     escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(str(text).split()))
     # Links, emoji and arrows are found after unescaping, so a word joiner breaks them up.
     return re.sub(r"(\\[:@](?=\S)|(?i:www)(?=\\\.)|\\-(?=\\[->]))", "\\1\u2060", escaped)
+
+
+def message(words: object) -> str:
+    """A message from the library, as `literal` text that names the pages' controls in place of options."""
+
+    def control(option: re.Match[str]) -> str:
+        label = ": ".join(filter(None, [_CONTROLS[option[1]], option[2]]))
+        return f"“{label}”" + " on the Data page" * (option[1] == "--mc")
+
+    return literal(_OPTION.sub(control, str(words)))
 
 
 def distinct(titles: dict[str, str]) -> dict[str, str]:
@@ -27,12 +56,12 @@ def distinct(titles: dict[str, str]) -> dict[str, str]:
 
 
 def notices(messages: Iterable[str]) -> None:
-    for message in messages:
-        st.info(literal(message), icon=":material/info:")
+    for each in messages:
+        st.info(message(each), icon=":material/info:")
 
 
-def error(message: object) -> None:
-    st.error(literal(message), icon=":material/error:")
+def error(mistake: object) -> None:
+    st.error(message(mistake), icon=":material/error:")
 
 
 @contextmanager

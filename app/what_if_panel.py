@@ -32,7 +32,7 @@ def draw(subject: Subject, window: dict[str, Any], log: bool) -> None:
         "what_if",
         "The same model on both sequences. All other events stay where they were and still raise the rate, so the "
         "gap between the lines is the change's direct effect; where only blue shows, they agree. Drag across the "
-        "chart to enlarge a part.",
+        "chart to enlarge a part, and double-click for the whole view.",
     )
     _futures(subject, scenario, (state.identity(), *window.values(), repr(change)))
     equations(

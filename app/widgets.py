@@ -12,9 +12,11 @@ import streamlit as st
 
 from app import look, state
 from nextpp import figures
+from nextpp.analysis import labels
 from nextpp.events.catalog import Events
 from nextpp.events.landmarks import largest_events, shortly_after, start_around
 from nextpp.events.times import to_plain
+from nextpp.glance import halfway, just_after, usual_sequence
 from nextpp.runs.datasets import Dataset
 
 if TYPE_CHECKING:
@@ -29,6 +31,7 @@ LOG_LIKELIHOOD = (
     r"\int_{t_{i-1}}^{t_i} \lambda(t)\, dt\Big)"
 )
 _MOST_LISTED = 2_000
+_MOST_STEPS = 200  # events of a sequence that a forecast is offered from
 
 
 def chart(figure: go.Figure, key: str, caption: str, **options: Any) -> Any:
@@ -82,9 +85,12 @@ def choose_sequence(events: Events) -> str | None:
     names = events.sequences
     if len(names) == 1:
         return None
-    listed = names[-_MOST_LISTED:]
+    usual = usual_sequence(events)
+    listed = names[-_MOST_LISTED:] if usual in names[-_MOST_LISTED:] else [usual, *names[1 - _MOST_LISTED :]]
+    cut = len(names) > len(listed)
+    hint = f"The last {len(listed):,} of {len(names):,} are listed. Type the name of any other." if cut else None
     return st.selectbox(
-        "Sequence", listed, len(listed) - 1, accept_new_options=len(names) > len(listed), **remembered("sequence")
+        "Sequence", listed, listed.index(usual), help=hint, accept_new_options=cut, **remembered("sequence")
     )
 
 
@@ -107,17 +113,23 @@ def choose_window(events: Events, page: str, sizes: list[int], usual: int) -> di
     return {"sequence": sequence, "start": start, "count": count}
 
 
-def choose_issue_time(events: Events) -> str | float | None:
-    landmarks = {
-        f"{'An hour' if events.dated else 'Just'} after {name}": row for name, row in largest_events(events).items()
-    }
-    usual = 2 if landmarks and state.dataset().example else 0  # an example has what followed, to check against
-    choices = ["The end of the data", "A time", *landmarks]
-    choice = st.selectbox("Issue time", choices, usual, width=400, **remembered("issue"))
+def choose_issue_time(events: Events, one_of_many: bool) -> str | float | None:
+    """In one of many sequences, such as a ticket, the end is where nothing follows. So it starts from the middle."""
+    when = "An hour" if events.dated else "Just"
+    moments = {f"{when} after {name}": shortly_after(events, row) for name, row in largest_events(events).items()}
+    usual = 2 if moments and state.dataset().example else 0  # an example has what followed, to check against
+    if one_of_many and not moments and len(events) > 1:
+        rows = events.table.assign(event=range(1, len(events) + 1))[:-1][-_MOST_STEPS:]
+        names = labels.notable(rows, _MOST_STEPS)
+        moments = {f"After {name}": just_after(events, number - 1) for number, name in names.items()}
+        usual = 2 + max(halfway(events) - int(rows.index[0]), 0)
+    choices = ["The end of the data", "A time", *moments]
+    name = f"issue {zlib.crc32(events.sequences[0].encode()):x}" if one_of_many else "issue"
+    choice = st.selectbox("Issue time", choices, usual, width=400, **remembered(name))
     if choice == "A time":
         last = str(to_plain(events.last_known, events.dated))
         return st.text_input("Time (UTC)" if events.dated else "Time", last, **remembered("issue time"))
-    return shortly_after(events, landmarks[choice]) if choice in landmarks else None
+    return moments.get(choice)
 
 
 @contextmanager

@@ -14,7 +14,16 @@ from nextpp.events import figure_one
 from nextpp.events.catalog import Events
 from nextpp.events.filters import MAGNITUDE_TOLERANCE
 from nextpp.events.landmarks import largest_events, shortly_after
-from nextpp.events.times import UNITS_A_DAY, Floats, format_duration, parse_time, to_axis, to_days, to_plain
+from nextpp.events.times import (
+    MICROSECONDS_A_DAY,
+    UNITS_A_DAY,
+    Floats,
+    format_duration,
+    parse_time,
+    to_axis,
+    to_days,
+    to_plain,
+)
 from nextpp.runs import bundled
 
 if TYPE_CHECKING:
@@ -26,6 +35,9 @@ _FUTURES = 10
 _MOST_EVENTS = 1_500  # in a future; a longer one would keep the page waiting
 _EVENTS_BEFORE = 20
 _PREVIEW_FUTURES = 50
+_FEWEST_GAPS = 2  # mean gaps in a preview; in a shorter time most would be empty
+_ROUND_SECONDS = (1, 5, 15, 30, 60, 300, 900, 1_800, 3_600, 3 * 3_600, 6 * 3_600, 12 * 3_600)
+_ROUND_DAYS = np.array([*(seconds / 86_400 for seconds in _ROUND_SECONDS), 1, 3, 7, 14, 30, 90, 365])
 
 
 @dataclass(frozen=True)
@@ -89,15 +101,49 @@ class Glance:
         return f"In {length}, these {len(self.futures)} futures hold from {low} to {high} {self.counted}{real}."
 
 
+def usual_sequence(events: Events) -> str:
+    """The last of the longer sequences, since one of an event or two has little to show."""
+    lengths = events.table["sequence"].value_counts(sort=False).reindex(events.require_any().sequences)
+    return str(lengths.index[lengths >= min(lengths.quantile(0.9), _EVENTS_BEFORE)][-1])
+
+
+def halfway(sequence: Events) -> int:
+    """The row that ends its first half."""
+    return (len(sequence) - 1) // 2
+
+
+def just_after(sequence: Events, row: int) -> str | float:
+    """The first moment that knows this row. Dates are kept to the microsecond."""
+    time = sequence.times[row]
+    return to_plain(time + 1 / MICROSECONDS_A_DAY if sequence.dated else np.nextafter(time, np.inf), sequence.dated)
+
+
 def glance(model: "Predictor", events: Events, days: float | None = None) -> Glance:
-    """Futures run for `days`, from an hour after the largest earthquake or else from the end of the last sequence."""
-    description, seen = model.description, model.description.conform(events.sequence())
+    """Futures run for `days`, from an hour after the largest earthquake or else from the end of the data.
+
+    In a log of many sequences, each of which comes to an end, they cover the second half of one.
+    """
+    description, seen = model.description, model.description.conform(events.sequence(usual_sequence(events)))
     if figure_one.is_in(seen):
         return _with_true_dates(_glance(model, seen, None, (days or 0.5) / figure_one.DAYS_A_UNIT))
+    rest = seen.times[-1] - seen.times[halfway(seen)]
+    if len(events.sequences) > 1 and not seen.seismic and rest > 0 and days is None:
+        view = _glance(model, seen, just_after(seen, halfway(seen)), rest)
+        return replace(view, watched_until=view.end)  # which is at most a tick past the last event
     row = next(iter(largest_events(seen).values()), None)
-    usual = description.day if seen.seismic else float(f"{_EVENTS_BEFORE * description.mean_gap:.1g}")
+    usual = _round(_EVENTS_BEFORE * description.mean_gap, seen.time_unit)
+    if seen.seismic and description.day >= description.mean_gap:
+        usual = description.day
     length = days * description.day if days else usual
     return _glance(model, seen, None if row is None else shortly_after(seen, row), length)
+
+
+def _round(length: float, unit: str) -> float:
+    """A length of time near this one, such as people use."""
+    if unit not in UNITS_A_DAY or not _ROUND_DAYS[0] <= length / UNITS_A_DAY[unit] <= _ROUND_DAYS[-1]:
+        return float(f"{length:.1g}")
+    lengths = _ROUND_DAYS * UNITS_A_DAY[unit]
+    return float(lengths[np.abs(np.log(lengths / length)).argmin()])
 
 
 def _glance(model: "Predictor", seen: Events, at: str | float | None, length: float) -> Glance:
@@ -133,10 +179,11 @@ def _glance(model: "Predictor", seen: Events, at: str | float | None, length: fl
 
 
 def preview(model: "Predictor", events: Events, **asked: Any) -> "Forecast":
-    """A sketch of `model.forecast(events, **asked)` that is soon done: a few futures, of its shortest window."""
+    """A sketch of `model.forecast(events, **asked)` that is soon done: a few futures, of its shortest busy window."""
     asked |= {"futures": _PREVIEW_FUTURES, "max_events": _MOST_EVENTS, "compare": False}
     if "days" in asked:
-        asked["days"] = min(asked["days"])
+        enough = _FEWEST_GAPS * model.description.mean_gap / UNITS_A_DAY.get(events.time_unit, 1)
+        asked["days"] = min((days for days in asked["days"] if days >= enough), default=max(asked["days"]))
     else:
         asked["next_events"] = min(asked["next_events"], _MOST_EVENTS)
     return model.forecast(events, **asked)

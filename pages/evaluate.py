@@ -19,7 +19,7 @@ chosen = st.segmented_control(
     help="Choose among models by validation, and look at the test events once.",
     **remembered("split"),
 )
-request = (state.dataset().id, st.session_state.run, model.record.best.epoch, splits[chosen])
+request = (state.identity()[:2], model.record.best.epoch, splits[chosen])
 model.description.check_kind(state.events())
 evaluation = None
 with text.mistakes_shown():  # a backtest adapts to data that cannot be scored, so it stays within reach

@@ -27,7 +27,5 @@ if forecast is None:
         forecast_panel.preview(model, events, arguments)
 else:
     forecast_panel.headline(forecast)
-    forecast_panel.table(forecast)
-    forecast_panel.downloads(forecast)
-    forecast_panel.charts(forecast)
+    forecast_panel.results(forecast)
 forecast_panel.method()

@@ -1,6 +1,7 @@
 """A real server on loopback, and a browser that can reach nothing else."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -105,6 +106,7 @@ class Tab:
                 self.page.locator(f".st-key-saves-{chart}").get_by_role("button", name=button).click()
             else:
                 self.click(button)
+        assert re.fullmatch(r"\w[\w.-]*", download.value.suggested_filename), "no name is made of a user's text"
         return download.value.path()
 
     def upload(self, files: Any) -> None:

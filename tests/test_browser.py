@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import nextpp
+from nextpp.runs.datasets import Dataset
 from nextpp.runs.library import all_runs
 from tests import samples
 from tests.dashboard import STREAMLIT, Tab, assert_clean_logs, serving, wait_until
@@ -101,17 +102,87 @@ def test_training_outlives_a_reload_and_the_server_and_can_be_stopped_and_resume
     assert_clean_logs(tmp_path)
 
 
-def test_names_from_a_file_stay_text(tab):
-    trap = "![x](x.png) <img src=y.png> :red[z] www.invalid **b** $c$"
-    content = samples.log(50).rename(columns={"mark": trap}).to_csv(index=False).encode()
+TRAPS = [
+    "![x](trap.png)",
+    "<img src=trap.png>",
+    "<a href='trap'>y</a>",
+    ":red[z] **trap** $c$",
+    ":material/home: :smile:",
+    "%{x} <extra> &lt;",
+    "=1+1",
+    "../../trap",
+    "www.trap.invalid",
+]
+SPRUNG = """() => [...document.querySelectorAll("img, a, strong, span, .katex")].filter(each =>
+    /trap/.test(each.getAttribute("src") ?? each.href?.baseVal ?? each.href ?? "")
+    || each.tagName == "STRONG" && each.textContent == "trap"
+    || /^(z|c|home|😄)$/.test(each.textContent) && !each.closest("details, [data-testid=stSidebarNav]")
+).map(each => each.outerHTML)"""
+
+
+def test_names_from_a_file_stay_text_on_every_page(tab):
+    trap = " ".join(TRAPS[:6])
+    frame = samples.cases(12)
+    frame["mark"] = np.resize(TRAPS, len(frame))
+    frame["case"] = trap + frame["case"]
+    content = frame.rename(columns={"time": f"time {trap}", "mark": trap}).to_csv(index=False).encode()
+    requests = []
+    tab.page.on("request", lambda request: requests.append(request.url.partition("?")[0]))
+
+    def shown(*names):
+        """Where nothing has become markup, and each name stands as it was written."""
+        tab.settle()
+        for name in names:
+            script = "name => document.body.textContent.replaceAll('\\u2060', '').includes(name)"
+            tab.page.wait_for_function(script, arg=name)
+        assert tab.page.evaluate(SPRUNG) == []
+
+    def cells(path):
+        found = set(pd.read_csv(path, header=None, dtype=str).stack())
+        assert "=1+1" not in found
+        return found
+
     tab.open("data")
     tab.upload({"name": f"{trap}.csv", "mimeType": "text/csv", "buffer": content})
-    tab.sees(f"Read {len(samples.log(50))} rows")
-    for page, count in (("Data", 2), ("Overview", 1)):
+    shown(f"{trap}.csv", f"mark from {trap!r}", *TRAPS[:4])
+    assert cells(tab.saved("Export CSV")) & cells(tab.saved("Data", "marks")) >= {"'=1+1", *TRAPS[:6]}
+    tab.page.locator(".st-key-marks .bars .point").first.hover(force=True)
+    expect(tab.page.locator(".hovertext")).to_contain_text(TRAPS[0])
+    tab.fill("From", trap)
+    shown(f"Cannot read {trap!r}", f"start: {trap}")
+    tab.go("Overview")
+    shown(f"{trap}.csv cannot be shown")
+
+    data = Dataset.stored()[1]
+    model = nextpp.fit(data.read(), epochs=1)
+    tab.open(f"train?data={data.id}&model={keep(model)}")
+    shown(f"{trap}.csv")
+    tab.saved("Download the model")
+    visits = {
+        "Overview": {None: TRAPS[:4]},
+        "Intensity": {None: TRAPS[:4], "What if": TRAPS[:4]},
+        "Attention": {None: []},
+        "Latent": {"At events": TRAPS[:4]},
+        "Evaluate": {"Marks": TRAPS[:4]},
+        "Compare": {None: [f"{trap}.csv"]},
+        "Forecast": {None: []},
+    }
+    for page, tabs in visits.items():
         tab.go(page)
-        main = tab.page.get_by_test_id("stMain")
-        assert main.inner_text().replace("\u2060", "").count(trap) == count
-        expect(main.locator("img, strong:text-is('b'), .katex:visible, a[href*=invalid]")).to_have_count(0)
+        for name, names in tabs.items():
+            if name:
+                tab.page.get_by_role("tab", name=name).click()
+            shown(*names)
+    tab.fill("Futures", "20")
+    tab.click("Sample futures")
+    shown("20 futures from", *TRAPS)
+    assert cells(tab.saved("Table (CSV)")) & cells(tab.saved("Data", "next_mark")) >= {"'=1+1", *TRAPS[:6]}
+    report = tab.saved("Report")
+    tab.page.route(f"{tab.url}report", lambda route: route.fulfill(path=report, content_type="text/html"))
+    tab.page.goto(f"{tab.url}report")
+    expect(tab.page.locator(".js-plotly-plot:has(.trace)")).to_have_count(4)
+    assert tab.page.evaluate(SPRUNG) == [] and all(name in tab.page.inner_text("body") for name in TRAPS)
+    assert [url for url in requests if "trap" in url] == []
 
 
 def test_a_catalog_is_downloaded_looked_into_and_exported(tab, usgs):

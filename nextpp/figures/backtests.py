@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 from nextpp.analysis.names import title
 from nextpp.errors import NextppError
 from nextpp.figures import theme
+from nextpp.figures.data import with_table
 from nextpp.figures.evaluations import MODEL_COLOURS
 
 if TYPE_CHECKING:
@@ -71,7 +72,8 @@ def backtest(result: "Backtest", kind: str = "regular") -> go.Figure:
         "tickangle": -35 if kind == "after_mainshocks" and len(issues) > 6 else None,
     }
     counts = {"title": "Events", "type": "log", "tickvals": 1 + _COUNTS, "ticktext": [f"{each:,}" for each in _COUNTS]}
-    return theme.styled(figure, 380, xaxis=across, yaxis=counts)
+    drawn = rows[["sequence", "issue_time", "model", "low", "median", "high", "observed"]]
+    return theme.styled(with_table(figure, drawn), 380, xaxis=across, yaxis=counts)
 
 
 def _labels(issues: pd.DataFrame, dated: bool) -> list[str]:

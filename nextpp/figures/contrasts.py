@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from nextpp.figures import theme
+from nextpp.figures.event_panels import EventPanel
 from nextpp.figures.forecasts import OBSERVED_COLOUR
 from nextpp.figures.rates import add_events, line, rate_axis
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 _SIDES = {"As it happened": theme.BLUE, "With the change": theme.RED}
 _SINGLE_FUTURES = 6
+_CONTEXT = 5  # events on each side of a close-up
 
 
 def what_if(contrast: "Contrast", *, log: bool = True) -> go.Figure:
@@ -26,17 +28,29 @@ def what_if(contrast: "Contrast", *, log: bool = True) -> go.Figure:
     parting = int(np.argmax(~np.isclose(before, after, rtol=1e-3)))  # until then, one line will do
     for (name, colour), rates in zip(_SIDES.items(), (before, after.iloc[max(parting - 1, 0) :]), strict=True):
         figure.add_trace(line(rates, name, colour, 2, zorder=int(rates is before)), 1, 1)
-    add_events(figure, contrast.events, 2)
+    panel = EventPanel(contrast.events, wanted=[*contrast.taken["mark"], *contrast.given["mark"]])
+    add_events(figure, contrast.events, 2, panel)
     for events, name, symbol in ((contrast.taken, "Taken away", "x"), (contrast.given, "Put in", "star")):
         if len(events):
             marker = {"symbol": symbol, "size": 13, "color": theme.RED, "opacity": 1}
-            figure.add_trace(theme.event_points(events).update(name=name, showlegend=True, marker=marker), 2, 1)
+            figure.add_trace(panel.points(events).update(name=name, showlegend=True, marker=marker), 2, 1)
     return theme.styled(
-        figure,
+        figure.update_xaxes(range=_close_up(contrast)),
         500,
         yaxis=rate_axis(contrast.rates, contrast.time_unit, log),
         xaxis2_title=theme.time_title(contrast.rates.index, contrast.time_unit),
     )
+
+
+def _close_up(contrast: "Contrast") -> np.ndarray | None:
+    """The stretch in which the rates differ, if it would be lost among the view's many events."""
+    before, after = contrast.rates.to_numpy().T
+    differing = theme.time_values(contrast.rates.index)[~np.isclose(before, after, rtol=0.05)]
+    times = theme.time_values(contrast.events["time"])
+    if not len(differing):
+        return None
+    first, last = np.clip(times.searchsorted(differing[[0, -1]]) + np.array([-_CONTEXT, _CONTEXT]), 0, len(times) - 1)
+    return times[[first, last]] if last - first < len(times) / 4 and times[first] < times[last] else None
 
 
 def what_if_futures(before: "Forecast", after: "Forecast") -> go.Figure:

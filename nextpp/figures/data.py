@@ -13,8 +13,16 @@ from nextpp.sources.export import spreadsheet_bytes
 _COLUMNS = ("series", "x_axis", "x", "y_axis", "y", "low", "high", "value")
 
 
+def with_table(figure: go.Figure, rows: pd.DataFrame) -> go.Figure:
+    """For a figure whose coordinates are only places on the page, such as rows that stand for names."""
+    figure._rows = rows.reset_index(drop=True)
+    return figure
+
+
 def table(figure: go.Figure) -> pd.DataFrame:
     """A row for each point or cell. An animated figure gives those of every frame."""
+    if hasattr(figure, "_rows"):
+        return figure._rows
     parts, moving = [], set()
     for frame in figure.frames:
         for number, trace in zip(frame.traces or range(len(frame.data)), frame.data, strict=False):

@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 
 from nextpp.analysis.names import title
 from nextpp.figures import theme
+from nextpp.figures.data import with_table
 
 if TYPE_CHECKING:
     from nextpp.analysis.evaluation import Evaluation
@@ -18,8 +19,9 @@ MODEL_COLOURS = {"nextpp": theme.BLUE, "etas": theme.ORANGE, "hawkes": theme.GRE
 _REFERENCE = {"color": theme.GREY, "width": 1, "dash": "dash"}
 _FAR = 6  # a baseline this many times further off than the strongest would flatten a chart
 _STEPS = 500  # of a cumulative curve, along the events and again along time
+_FEW_MARKS = 10  # in a confusion matrix whose cells have room for their counts
+_ROOM_ACROSS = 100  # for the letters of all its marks
 _FEWEST_CASES = 5  # for a point of the reliability diagram
-_LONGEST_LABEL = 18
 
 
 def _line(evaluation: "Evaluation", name: str) -> dict[str, Any]:
@@ -53,6 +55,12 @@ def gains(evaluation: "Evaluation") -> go.Figure:
     figure.add_vline(0, line=_REFERENCE)
     names = [f"Over {title(name)}" for name in evaluation.gains]
     baselines = {"tickvals": rows, "ticktext": names, "range": [len(rows) - 0.5, -0.5], "showgrid": False}
+    drawn = [
+        (title(name), part, *astuple(getattr(gain, part)))
+        for name, gain in evaluation.gains.items()
+        for part in ("total", "time")
+    ]
+    with_table(figure, pd.DataFrame(drawn, columns=["baseline", "part", "gain", "low", "high"]))
     return theme.styled(figure, 340, xaxis={"title": "Gain (nats per event)", "rangemode": "tozero"}, yaxis=baselines)
 
 
@@ -190,7 +198,7 @@ def confusion(evaluation: "Evaluation", *, given_time: bool = False) -> go.Figur
         colorscale=[theme.MAGNITUDE_COLOURS[0], theme.BLUE],
         colorbar={"title": "Of row", "thickness": 12, "tickformat": ".0%"},
         text=[[f"{count:,}" if count else "" for count in row] for row in cells],
-        texttemplate="%{text}" if len(counts) <= 10 else None,
+        texttemplate="%{text}" if len(counts) <= _FEW_MARKS else None,
         hovertext=hover,
         hovertemplate="%{hovertext} (%{z:.1%} of the row)<extra></extra>",
     )
@@ -198,11 +206,14 @@ def confusion(evaluation: "Evaluation", *, given_time: bool = False) -> go.Figur
     figure = go.Figure(heatmap)
     for low, high in pairwise(edges.tolist()):
         figure.add_shape(type="rect", x0=low, x1=high, y0=low, y1=high, line={"color": theme.GREY, "width": 1.5})
-    short = [name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…" for name in counts.index]
-    axis = {"tickvals": places, "ticktext": [theme.literal(name) for name in short], "showgrid": False}
+    labels = across = theme.short_labels(list(counts.index))
+    if sum(map(len, labels)) > _ROOM_ACROSS:
+        across = [str(place + 1) for place in places]  # there is room for names down the side alone
+        labels = [f"{label} ({number})" for label, number in zip(labels, across, strict=True)]
+    axis = {"tickvals": places, "showgrid": False, "tickfont": {"size": 12}}
     return theme.styled(
-        figure,
+        with_table(figure, counts.stack().rename("events").reset_index()),
         440,
-        xaxis=axis | {"title": "Guess"},
-        yaxis=axis | {"title": "True", "autorange": "reversed"},
+        xaxis=axis | {"title": "Guess", "ticktext": across} | ({} if across is labels else {"tickangle": 0}),
+        yaxis=axis | {"title": "True", "ticktext": labels, "autorange": "reversed"},
     )

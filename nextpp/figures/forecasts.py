@@ -6,10 +6,13 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from nextpp.analysis.calibration import OTHER_MARKS
 from nextpp.analysis.names import title
 from nextpp.errors import NextppError, listing
 from nextpp.events.times import UNITS_A_DAY, to_axis
 from nextpp.figures import theme
+from nextpp.figures.data import with_table
+from nextpp.figures.event_panels import EventPanel
 
 if TYPE_CHECKING:
     from nextpp.analysis.forecasts.outcome import Forecast
@@ -54,8 +57,9 @@ def fan(forecast: "Forecast", *, days: float | None = None, mark: str | None = N
         }
         figure.add_vrect(min(starts), times[-1], fillcolor="rgba(128,128,128,0.12)", line_width=0, label=label)
     top = _top(figure, fans)
+    drawn = pd.concat(fans, names=["model"])[[*_LEVELS, "observed"]].reset_index()
     return theme.styled(
-        figure,
+        with_table(figure, drawn),
         400,
         xaxis={"title": theme.time_title(counts.index, forecast.description.time_unit), "range": times[[0, -1]]},
         yaxis={"title": "Events since the issue time", "range": [-top / 100, top], "tickformat": ",d"}
@@ -116,6 +120,10 @@ def futures(forecast: "Forecast", *, count: int = 8, days: float | None = None) 
     else:
         ends = pd.Index([ends[0], sampled["time"].max()])
     shown, seismic = theme.thinned(sampled), "magnitude" in sampled
+    drawn = shown.assign(future=shown["future"] + 1)
+    if not seismic:  # more colours could not be told apart
+        own = shown["mark"].isin(EventPanel(shown, len(theme.COLOURS)).rows)
+        shown = shown.assign(mark=shown["mark"].astype(str).where(own, OTHER_MARKS))
     shown = shown.assign(size=theme.marker_sizes(shown["magnitude"]) if seismic else 8)
     lift = (
         0.7 * (shown["magnitude"] - shown["magnitude"].min()) / max(np.ptp(shown["magnitude"]), 2)
@@ -152,4 +160,4 @@ def futures(forecast: "Forecast", *, count: int = 8, days: float | None = None) 
     theme.note_thinning(figure, shown, len(sampled))
     figure.update_annotations(yanchor="top")  # clear of the legend
     rows = {"title": "Future", "tickvals": list(range(1, count + 1)), "range": [count + 0.4, -0.2]}
-    return theme.styled(figure, 460, xaxis=time_axis, yaxis=rows, showlegend=len(figure.data) <= 12)
+    return theme.styled(with_table(figure, drawn), 460, xaxis=time_axis, yaxis=rows, showlegend=True)

@@ -8,6 +8,7 @@ from plotly.subplots import make_subplots
 
 from nextpp.events.times import Floats, to_axis
 from nextpp.figures import theme
+from nextpp.figures.event_panels import EventPanel
 
 if TYPE_CHECKING:
     from nextpp.glance import Glance
@@ -27,8 +28,8 @@ def glance(view: "Glance") -> go.Figure:
 
     figure = make_subplots(3, 1, shared_xaxes=True, row_heights=[0.27, 0.35, 0.38], vertical_spacing=0.05)
     events, times = view.events, view.counted_times
-    shown = theme.thinned(events)
-    points = theme.event_points(shown)
+    shown, panel = theme.thinned(events), EventPanel(events)
+    points = panel.points(shown)
     if view.magnitudes and len(shown) < 200:
         points.update(marker={"size": np.asarray(points.marker.size) + 4})
     figure.add_trace(points, 1, 1)
@@ -50,7 +51,7 @@ def glance(view: "Glance") -> go.Figure:
     figure.add_trace(steps(times, 1, watched, name="What happened", line={"color": theme.BLUE, "width": 3}), 3, 1)
 
     margin = (view.end - view.start) / (15 if view.magnitudes and np.argmax(view.magnitudes) == 0 else 60)
-    first, issued, last = axis((view.start - margin, view.issue_time, view.end))
+    first, issued, last, edge = axis((view.start - margin, view.issue_time, view.end, view.end + margin / 4))
     ahead = {"x0": issued, "x1": last, "y0": 0, "y1": 1, "xref": "x", "yref": "paper"}
     figure.add_shape(type="rect", **ahead, fillcolor="rgba(230,159,0,0.09)", line_width=0, layer="below")
     figure.add_annotation(text="Forecast", x=last, y=1, yref="paper", xanchor="right", yanchor="top", showarrow=False)
@@ -61,9 +62,9 @@ def glance(view: "Glance") -> go.Figure:
     # A runaway future would flatten the rest, so it leaves by the top.
     top = max(len(times), known + min(max(view.counts), 5 * np.quantile(view.counts, 0.25) + 10))
     return theme.styled(
-        figure.update_xaxes(range=[first, last], showline=True, linecolor="rgba(128,128,128,0.5)"),
+        figure.update_xaxes(range=[first, edge], showline=True, linecolor="rgba(128,128,128,0.5)"),
         540,
-        yaxis=theme.event_axis(events),
+        yaxis=panel.axis,
         yaxis2={"title": f"Events per {view.time_unit.removesuffix('s')}", "hoverformat": ",.3~r", **theme.LOG_AXIS},
         yaxis3={
             "title": f"{view.counted[0].upper()}{view.counted[1:]} so far",

@@ -9,6 +9,8 @@ import plotly.graph_objects as go
 from nextpp.events.catalog import Events
 from nextpp.events.places import unwrapped
 from nextpp.figures import theme
+from nextpp.figures.data import with_table
+from nextpp.figures.event_panels import EventPanel
 from nextpp.storage import bundled
 
 _MOST_OUTLINE_POINTS = 20_000
@@ -45,7 +47,9 @@ def event_map(events: Events) -> go.Figure:
         )
     shown = theme.thinned(table)
     figure.add_trace(
-        theme.event_points(shown).update(
+        EventPanel(shown)
+        .points(shown)
+        .update(
             x=shown["longitude"].to_numpy(),
             y=shown["latitude"].to_numpy(),
             marker_size=0.7 * theme.marker_sizes(shown["magnitude"]) if events.seismic else 5,
@@ -55,8 +59,9 @@ def event_map(events: Events) -> go.Figure:
     theme.note_thinning(figure, shown, len(table))
     longitudes, latitudes = np.transpose([centre - reach, centre + reach]).clip([[-190], [-90]], [[370], [90]]).tolist()
     stretch = 1 / max(math.cos(math.radians(centre[1])), 0.2)
+    columns = ["time", "latitude", "longitude", "magnitude" if events.seismic else "mark"]
     return theme.styled(
-        figure,
+        with_table(figure, events.table.loc[shown.index, columns]),
         440,
         showlegend=False,
         xaxis={"title": "Longitude (°E)", "showgrid": True, "range": longitudes},

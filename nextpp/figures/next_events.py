@@ -3,21 +3,19 @@
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 from nextpp.analysis.names import title
-from nextpp.events.times import UNITS_A_DAY, format_duration
+from nextpp.events.times import format_duration
 from nextpp.figures import theme
+from nextpp.figures.data import with_table
 from nextpp.figures.forecasts import MODEL_COLOURS, OBSERVED_COLOUR
 
 if TYPE_CHECKING:
     from nextpp.analysis.forecasts.outcome import Forecast
 
 _MOST_MARKS = 10
-_LONGEST_LABEL = 28
-_TICK_SECONDS = {"1 ms": 1e-3, "10 ms": 0.01, "0.1 s": 0.1, "1 s": 1, "10 s": 10, "1 min": 60, "10 min": 600}
-_TICK_DAYS = {"1 h": 1 / 24, "6 h": 0.25, "1 day": 1, "1 week": 7, "1 month": 30, "1 year": 365, "10 years": 3_650}
-_TICKS = {name: seconds / 86_400 for name, seconds in _TICK_SECONDS.items()} | _TICK_DAYS
 
 
 def next_time(forecast: "Forecast") -> go.Figure:
@@ -34,12 +32,9 @@ def next_time(forecast: "Forecast") -> go.Figure:
     if seen := forecast.next_event.observed_wait:
         name = f"Observed: {format_duration(seen, unit)}"
         add(name, np.array([seen, seen]), [0, 1], "%{text}<extra></extra>", color=OBSERVED_COLOUR, width=2)
-    axis: dict[str, Any] = theme.LOG_AXIS | {"title": f"Wait ({unit})"}
-    if unit in UNITS_A_DAY:
-        ticks = [days * UNITS_A_DAY[unit] for days in _TICKS.values()]
-        axis = {"type": "log", "title": "Wait", "tickvals": ticks, "ticktext": list(_TICKS)}
-    if len(drawn := np.concatenate([trace.x for trace in figure.data])):
-        axis["range"] = [np.log10(drawn.min()) - 0.3, np.log10(drawn.max()) + 0.3]
+    drawn = [{"series": trace.name, "wait": trace.x, "unit": unit, "chance": trace.y} for trace in figure.data]
+    with_table(figure, rows := pd.concat(map(pd.DataFrame, drawn), ignore_index=True))
+    axis = theme.duration_axis("Wait", rows["wait"].to_numpy(), unit)
     chances = {"title": "Chance that it has come", "tickformat": ".0%", "range": [0, 1.02]}
     return theme.styled(figure, 340, xaxis=axis, yaxis=chances, showlegend=True)
 
@@ -72,14 +67,14 @@ def next_mark(forecast: "Forecast") -> go.Figure:
         dot = {"symbol": "diamond", "size": 11, "color": OBSERVED_COLOUR}
         figure.add_scatter(x=[0], y=[marks.index(seen)], name="Observed", mode="markers", marker=dot, hoverinfo="name")
     most = max(each.next_event.marks.max() for each in forecast.side_by_side)
-    labels = [mark if len(mark) <= _LONGEST_LABEL else f"{mark[: _LONGEST_LABEL - 1]}…" for mark in marks]
+    drawn = {title(each.model): each.next_event.marks[marks].to_numpy() for each in forecast.side_by_side}
     return theme.styled(
-        figure,
+        with_table(figure, pd.DataFrame({"mark": marks, **drawn})),
         max(340, 90 + 34 * len(marks)),
         xaxis={"title": "Chance", "tickformat": ".0%", "range": [-most / 30, 1.15 * most]},
         yaxis={
             "tickvals": rows,
-            "ticktext": [theme.literal(label) for label in labels],
+            "ticktext": theme.short_labels(marks),
             "range": [len(marks) - 0.5, -0.5],
             "showgrid": False,
         },

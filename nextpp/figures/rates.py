@@ -11,6 +11,7 @@ from plotly.subplots import make_subplots
 from nextpp.analysis.names import title
 from nextpp.errors import NextppError, listing
 from nextpp.figures import theme
+from nextpp.figures.event_panels import EventPanel
 from nextpp.figures.forecasts import MODEL_COLOURS, OBSERVED_COLOUR
 
 if TYPE_CHECKING:
@@ -26,19 +27,17 @@ def line(values: pd.Series, name: str, colour: str, width: float, **style: Any) 
     return drawn.update(line={"color": colour, "width": width}, **style)
 
 
-def add_events(figure: go.Figure, events: pd.DataFrame, row: int) -> go.Scatter:
+def add_events(figure: go.Figure, events: pd.DataFrame, row: int, panel: EventPanel | None = None) -> go.Scatter:
     """The events, in a panel under a rate. Of many: the largest earthquakes, or a sample of other events."""
-    shown, axis = events, theme.event_axis(events)
+    shown, panel = events, panel or EventPanel(events)
     if len(events) > _MOST_EVENTS:
         by_size = events.nlargest(_MOST_EVENTS, "magnitude") if "magnitude" in events else None
         shown = (events.sample(_MOST_EVENTS, random_state=0) if by_size is None else by_size).sort_index()
         theme.note_thinning(figure, shown, len(events))
         figure.update_annotations(yanchor="top")  # clear of the legend
-    if "magnitude" not in events and shown["mark"].nunique() <= 8:
-        axis |= {"dtick": 1, "tickfont": {"size": 12}}
-    points = theme.event_points(shown)
+    points = panel.points(shown)
     figure.add_trace(points.update(marker_size=np.add(points.marker.size, 3 * (len(shown) <= 60))), row, 1)
-    figure.update_yaxes(axis, row=row)
+    figure.update_yaxes(panel.axis, row=row)
     return figure.data[-1]
 
 
@@ -51,6 +50,17 @@ def _log_axis(values: Any) -> dict[str, Any]:
     """Powers of ten alone would leave a narrow range without ticks."""
     decades = np.ptp(np.log10(np.asarray(values).clip(min=1e-300)))
     return theme.LOG_AXIS | {"dtick": None if decades < 0.7 else "D2" if decades < 2.2 else 1 + decades // 9}
+
+
+def _factor_axis(factors: pd.Series) -> dict[str, Any]:
+    """A low panel has room for three ticks: 1, and each extreme that is well clear of it."""
+    ends = np.array([min(factors.min(), 1), max(factors.max(), 1)])
+    reach = np.abs(np.log(ends))
+    digits = 2 if reach.max() > 0.2 else 3
+    ticks = sorted({1.0, *(float(f"{end:.{digits}g}") for end in ends[reach > 0.2 * reach.sum()])})
+    span = np.log10([min(ends[0], ticks[0]), max(ends[1], ticks[-1])])
+    margin = 0.08 * np.ptp(span) + 1e-3
+    return {"type": "log", "tickvals": ticks, "tickformat": ",~r", "range": [span[0] - margin, span[1] + margin]}
 
 
 def _totals(frame: pd.DataFrame) -> list[go.Scatter]:
@@ -97,8 +107,7 @@ def intensity(
     if correction is not None:
         figure.add_trace(line(correction, "Network's correction", MODEL_COLOURS[0], 1.4, showlegend=False), 2, 1)
         figure.add_hline(1, line={"color": theme.GREEN, "width": 1.4, "dash": "4px,3px"}, row=2, col=1)
-        factors = _log_axis(np.append(correction, 1)) | {"nticks": 5}
-        figure.update_yaxes(factors, title="Correction (×)", hoverformat=".3~r", row=2)
+        figure.update_yaxes(_factor_axis(correction), title="Correction (×)", hoverformat=".3~r", row=2)
     add_events(figure, curve.events, len(heights))
     figure.update_yaxes(fixedrange=True)
     figure.update_xaxes(title=theme.time_title(curve.totals.index, curve.time_unit), row=len(heights))

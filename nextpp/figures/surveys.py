@@ -1,13 +1,15 @@
 """What a survey found: completeness for a catalog, marks and gaps for a log."""
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 from nextpp.events.survey import CatalogFacts, LogFacts
-from nextpp.events.times import UNNAMED_UNIT
+from nextpp.events.times import UNNAMED_UNIT, format_duration
 from nextpp.figures import theme
+from nextpp.figures.data import with_table
 
-_MOST_MARKS = 15
+MOST_MARKS = 15
 _CUT = {"color": theme.RED, "width": 1.5, "dash": "dash"}
 
 
@@ -46,18 +48,19 @@ def completeness(facts: CatalogFacts) -> go.Figure:
 
 
 def mark_counts(facts: LogFacts) -> go.Figure:
-    counts = facts.mark_counts.iloc[:_MOST_MARKS]
+    counts = facts.mark_counts.iloc[:MOST_MARKS]
     labels = [theme.literal(mark) for mark in counts.index]
-    figure = go.Figure(go.Bar(x=counts.to_numpy(), y=labels, orientation="h", marker_color=theme.BLUE))
-    title = "Events" if len(counts) == len(facts.mark_counts) else f"Events, for the {_MOST_MARKS} commonest marks"
-    return theme.styled(
-        figure, 340, xaxis_title=title, yaxis={"title": "Mark", "type": "category", "autorange": "reversed"}
-    )
+    bars = go.Bar(x=counts.to_numpy(), y=labels, name="Events", orientation="h", marker_color=theme.BLUE)
+    bars.update(hovertext=labels, hovertemplate="%{hovertext}: %{x:,}<extra></extra>")
+    return theme.styled(go.Figure(bars), 340, xaxis_title="Events", yaxis=theme.mark_axis(list(counts.index[::-1])))
 
 
 def gaps(facts: LogFacts) -> go.Figure:
     """The times between events, on a logarithmic axis, which leaves out ties."""
     counts, edges = np.histogram(np.log10(facts.gaps[facts.gaps > 0]), 40)
-    line = {"color": theme.BLUE, "shape": "hv"}
-    figure = go.Figure(go.Scatter(x=10**edges, y=np.append(counts, 0), mode="lines", fill="tozeroy", line=line))
-    return theme.styled(figure, 340, xaxis={"title": f"Gap ({facts.time_unit})", **theme.LOG_AXIS}, yaxis_title="Gaps")
+    steps = go.Scatter(x=10**edges, y=np.append(counts, 0), name="Gaps", mode="lines", fill="tozeroy")
+    steps.update(line={"color": theme.BLUE, "shape": "hv"}, hovertemplate="%{y:,} gaps from %{text}<extra></extra>")
+    steps.update(text=[format_duration(edge, facts.time_unit) for edge in 10**edges])
+    bins = pd.DataFrame({"from": 10 ** edges[:-1], "to": 10 ** edges[1:], "unit": facts.time_unit, "gaps": counts})
+    across = theme.duration_axis("Gap", 10**edges, facts.time_unit)
+    return theme.styled(with_table(go.Figure(steps), bins), 340, xaxis=across, yaxis_title="Gaps")

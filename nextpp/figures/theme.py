@@ -1,12 +1,15 @@
 """One look for every figure, and the helpers that keep users' text as text."""
 
 import html
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+
+from nextpp.events.times import UNITS_A_DAY, Floats
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness. The blue is lightened and
 # the yellow darkened, so that each shows on both a light and a dark page.
@@ -18,6 +21,10 @@ LOG_AXIS = {"type": "log", "dtick": 1, "tickformat": ",~r"}
 MOST_POINTS = 3_000  # more than this draws slowly
 
 _TEXT_SIZE = 14
+_LONGEST_LABEL = 22
+_TICK_SECONDS = {"1 ms": 1e-3, "10 ms": 0.01, "0.1 s": 0.1, "1 s": 1, "10 s": 10, "1 min": 60, "10 min": 600}
+_TICK_DAYS = {"1 h": 1 / 24, "6 h": 0.25, "1 day": 1, "1 week": 7, "1 month": 30, "1 year": 365, "10 years": 3_650}
+_TICKS = {name: seconds / 86_400 for name, seconds in _TICK_SECONDS.items()} | _TICK_DAYS
 _AXIS = {"gridcolor": "rgba(128,128,128,0.18)", "zeroline": False, "automargin": True}
 _TEMPLATE = go.layout.Template(layout={"colorway": COLOURS, "xaxis": _AXIS, "yaxis": _AXIS})
 
@@ -47,6 +54,42 @@ def _enlarge_text(figure: go.Figure) -> None:
 def literal(text: object) -> str:
     """Plotly renders tags and links in labels, so a user's text is escaped."""
     return html.escape(str(text), quote=False)
+
+
+def short_labels(names: Sequence[str]) -> list[str]:
+    """For an axis. A long name keeps the part that tells it from the others, as the messages of a log begin alike."""
+    labels = []
+    for name in names:
+        shared = max((_shared_start(name, other) for other in names if other != name), default=0)
+        if len(name) > _LONGEST_LABEL and shared >= _LONGEST_LABEL - 1:
+            word = re.split(r"[\W_]", name[:shared])[-1][-_LONGEST_LABEL // 2 :]
+            name = f"…{name[min(shared - len(word), len(name) - _LONGEST_LABEL // 2) :]}"
+        labels.append(literal(name if len(name) <= _LONGEST_LABEL else f"{name[: _LONGEST_LABEL - 1]}…"))
+    return labels
+
+
+def _shared_start(one: str, other: str) -> int:
+    return next((at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
+
+
+def mark_axis(marks: Sequence[str]) -> dict[str, Any]:
+    """A labelled row for each mark, from the bottom up. The values on it are the marks, made `literal`."""
+    rows = {"type": "category", "categoryorder": "array", "categoryarray": [literal(mark) for mark in marks]}
+    ticks = {"tickvals": list(range(len(marks))), "ticktext": short_labels(marks), "tickfont": {"size": 12}}
+    return {"title": "Mark"} | rows | ticks
+
+
+def duration_axis(name: str, lengths: Floats, unit: str) -> dict[str, Any]:
+    """A logarithmic axis around positive `lengths` of time, with ticks such as 1 min if the unit is known."""
+    axis: dict[str, Any] = LOG_AXIS | {"title": f"{name} ({unit})"}
+    if not len(lengths):
+        return axis
+    low, high = lengths.min() / 2, lengths.max() * 2
+    ticks = [(days * UNITS_A_DAY[unit], text) for text, days in _TICKS.items()] if unit in UNITS_A_DAY else []
+    if len(ticks := [tick for tick in ticks if low <= tick[0] <= high]) > 1:
+        places, texts = zip(*ticks[:: 1 + len(ticks) // 7], strict=True)
+        axis = {"type": "log", "title": name, "tickvals": places, "ticktext": texts}
+    return axis | {"range": np.log10([low, high]).tolist()}
 
 
 def time_values(times: Iterable[Any]) -> np.ndarray:
@@ -85,33 +128,3 @@ def note_thinning(figure: go.Figure, shown: pd.DataFrame, total: int) -> None:
             showarrow=False,
             font={"size": 12, "color": GREY},
         )
-
-
-def event_points(events: pd.DataFrame) -> go.Scatter:
-    """Events along time: earthquakes at their magnitude, others on a line for each mark."""
-    size: np.ndarray | int
-    if "magnitude" in events:
-        heights, size, hover = events["magnitude"].to_numpy(), marker_sizes(events["magnitude"]), "M%{y:.2f}"
-    else:
-        heights, size, hover = [literal(mark) for mark in events["mark"]], 6, "%{y}"
-    return go.Scatter(
-        x=time_values(events["time"]),
-        y=heights,
-        mode="markers",
-        name="Events",
-        showlegend=False,
-        marker={"size": size, "color": BLUE, "opacity": 0.55 if len(events) > 500 else 0.8, "line": {"width": 0}},
-        hovertemplate=hover + "<br>%{x}<extra></extra>",
-    )
-
-
-def event_axis(events: pd.DataFrame) -> dict[str, Any]:
-    """The vertical axis for `event_points`."""
-    if "magnitude" in events:
-        return {"title": "Magnitude"}
-    numbered = all(str(mark).isdecimal() for mark in events["mark"].unique())  # as classes of size are
-    return {
-        "title": "Mark",
-        "type": "category",
-        "categoryorder": f"category {'ascending' if numbered else 'descending'}",
-    }
