@@ -32,8 +32,9 @@ _OPTION = re.compile(rf"(?<=[ (])({'|'.join(_CONTROLS)})(?![\w-])(?: (none|all|c
 def literal(text: object) -> str:
     """Text that Markdown shows as it is."""
     escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(str(text).split()))
-    # Links, emoji and arrows are found after unescaping, so a word joiner breaks them up.
-    return re.sub(r"(\\[:@](?=\S)|(?i:www)(?=\\\.)|\\-(?=\\[->]))", "\\1\u2060", escaped)
+    # Links, emoji and arrows are found after unescaping, so a word joiner breaks them up. A clock time gets none, so
+    # that it can be copied into a field.
+    return re.sub(r"(\\[:@](?=\S)(?!(?<=\d\\:)\d\d\b)|(?i:www)(?=\\\.)|\\-(?=\\[->]))", "\\1\u2060", escaped)
 
 
 def message(words: object) -> str:

@@ -1,6 +1,7 @@
 """The dashboard in Chromium, as an analyst uses it. The tests share one server, save the one that kills its own."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -108,10 +109,9 @@ TRAPS = [
     "<a href='trap'>y</a>",
     ":red[z] **trap** $c$",
     ":material/home: :smile:",
-    "%{x} <extra> &lt;",
+    "%{x} <extra>",
     "=1+1",
-    "../../trap",
-    "www.trap.invalid",
+    "../trap www.trap.invalid &lt;",
 ]
 SPRUNG = """() => [...document.querySelectorAll("img, a, strong, span, .katex")].filter(each =>
     /trap/.test(each.getAttribute("src") ?? each.href?.baseVal ?? each.href ?? "")
@@ -158,21 +158,25 @@ def test_names_from_a_file_stay_text_on_every_page(tab):
     tab.open(f"train?data={data.id}&model={keep(model)}")
     shown(f"{trap}.csv")
     tab.saved("Download the model")
-    visits = {
-        "Overview": {None: TRAPS[:4]},
-        "Intensity": {None: TRAPS[:4], "What if": TRAPS[:4]},
-        "Attention": {None: []},
-        "Latent": {"At events": TRAPS[:4]},
-        "Evaluate": {"Marks": TRAPS[:4]},
-        "Compare": {None: [f"{trap}.csv"]},
-        "Forecast": {None: []},
-    }
-    for page, tabs in visits.items():
+    tab.go("Overview")
+    shown(*TRAPS[:4])
+    tab.go("Intensity")
+    tab.page.get_by_text("Marks", exact=True).click()
+    tab.choose("Marks", TRAPS[5])
+    tab.page.keyboard.press("Escape")
+    expect(tab.page.locator(".st-key-intensity .legendtext")).to_have_text(["All events", TRAPS[5]])
+    shown(*TRAPS[:4])
+    for page, name in (("Intensity", "What if"), ("Latent", "At events"), ("Evaluate", "Marks")):
         tab.go(page)
-        for name, names in tabs.items():
-            if name:
-                tab.page.get_by_role("tab", name=name).click()
-            shown(*names)
+        tab.page.get_by_role("tab", name=name).click()
+        shown(*TRAPS[:4])
+    tab.go("Attention")
+    tab.page.locator(".st-key-attention .nsewdrag").first.hover(position={"x": 5, "y": 5}, force=True)
+    expect(tab.page.locator(".hovertext")).to_contain_text(re.compile("|".join(map(re.escape, TRAPS))))
+    shown()
+    tab.go("Compare")
+    shown(f"{trap}.csv: ")
+    tab.go("Forecast")
     tab.fill("Futures", "20")
     tab.click("Sample futures")
     shown("20 futures from", *TRAPS)
