@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from app import backtest_panel, evaluation_panel, state, text
+from app import backtest_panel, evaluation_panel, navigation, state, text
 from app.widgets import offer_example, remembered
 from nextpp.events import figure_one
 
@@ -25,6 +25,7 @@ evaluation = None
 with text.mistakes_shown():  # a backtest adapts to data that cannot be scored, so it stays within reach
     evaluation = evaluation_panel.evaluated(request, model, state.events(), splits[chosen])
 if evaluation is None:
+    navigation.link("Train", "Go to Train")
     st.subheader("Backtest", anchor=False)
     backtest_panel.draw(request, model, state.events(), splits[chosen])
     st.stop()

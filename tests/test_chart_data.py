@@ -5,6 +5,7 @@ import io
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+import pytest
 
 import nextpp
 from nextpp import figures
@@ -45,3 +46,25 @@ def test_an_animated_heatmap_gives_each_frames_filled_cells_once():
 
 def test_an_empty_chart_gives_a_header():
     assert downloaded(go.Figure()).columns.tolist() == ["series", "x_axis", "x", "y_axis", "y"]
+
+
+def test_charts_that_draw_names_as_rows_give_the_names(log_model):
+    events = nextpp.read(samples.log())
+    evaluation, forecast = log_model.evaluate(events), log_model.forecast(events, futures=20, days=5)
+    counts = downloaded(figures.confusion(evaluation)).groupby("true")["events"].sum()
+    assert counts.to_dict() == evaluation.by_event["mark"].value_counts().to_dict()
+    gains = downloaded(figures.gains(evaluation)).query("part == 'total'").set_index("baseline")["gain"]
+    assert gains["Poisson"] == pytest.approx(evaluation.log_likelihood - evaluation.baselines["poisson"].log_likelihood)
+    chances = downloaded(figures.next_mark(forecast)).set_index("mark")["NEXTPP"]
+    assert chances.to_dict() == pytest.approx(forecast.next_event.marks.to_dict())
+    drawn = downloaded(figures.futures(forecast))
+    assert (drawn["future"] == 1).sum() == (forecast.events["future"] == 0).sum()
+    assert set(drawn["mark"]) == {"alarm", "reset"}
+    fan, week = downloaded(figures.fan(forecast)).query("model == 'NEXTPP'"), forecast.windows[0].count
+    assert fan[["2.5%", "median", "97.5%"]].iloc[-1].tolist() == [week.low, week.median, week.high]
+
+
+def test_a_backtests_chart_gives_counts_and_not_their_heights(log_model):
+    result = log_model.backtest(nextpp.read(samples.log()), dates=3, futures=20)
+    columns = ["median", "observed"]
+    assert downloaded(figures.backtest(result))[columns].equals(result.by_forecast[columns])

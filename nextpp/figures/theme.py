@@ -74,8 +74,10 @@ def _shared_start(one: str, other: str) -> int:
 
 def mark_axis(marks: Sequence[str]) -> dict[str, Any]:
     """A labelled row for each mark, from the bottom up. The values on it are the marks, made `literal`."""
-    rows = {"type": "category", "categoryorder": "array", "categoryarray": [literal(mark) for mark in marks]}
-    ticks = {"tickvals": list(range(len(marks))), "ticktext": short_labels(marks), "tickfont": {"size": 12}}
+    values = [literal(mark) for mark in marks]
+    rows = {"type": "category", "categoryorder": "array", "categoryarray": values}
+    # By value, since Plotly would take row number 3 for the mark "3".
+    ticks = {"tickvals": values, "ticktext": short_labels(marks), "tickfont": {"size": 12}}
     return {"title": "Mark"} | rows | ticks
 
 
