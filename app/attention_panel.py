@@ -30,7 +30,7 @@ def choose_view(subject: Subject) -> View:
     from nextpp.analysis.attention_checks import query_times  # loads PyTorch
 
     with st.container(horizontal=True):
-        window = choose_window(subject.events, "attention", [12, 24, 48, 96], usual=24)
+        window = choose_window(subject, "attention", [12, 24, 48, 96], usual=24)
         times, usual = query_times(subject.model.description)
         names = {format_duration(time, subject.events.time_unit) if time else "0": time for time in times}
         help_ = "How long after each event its cross-attention is read. Self-attention does not change between events."

@@ -11,6 +11,7 @@ from nextpp.errors import NextppError
 from nextpp.events.catalog import Events
 from nextpp.events.description import Description
 from nextpp.events.times import UNITS_A_DAY
+from nextpp.glance import holds_cases
 from nextpp.limits import MAX_FUTURES
 
 _BY_TIME, _BY_EVENTS = "Windows of time", "The next events"
@@ -19,13 +20,11 @@ _BY_TIME, _BY_EVENTS = "Windows of time", "The next events"
 def draw(description: Description, events: Events) -> dict[str, Any]:
     """What is asked for. `arguments` reads the windows, so that a slip in one leaves every control in place."""
     asked: dict[str, Any] = {}
-    many = len(events.sequences) > 1
+    many = holds_cases(events)
     with st.container(horizontal=True):
-        asked["sequence"] = choose_sequence(events)
+        asked["sequence"] = choose_sequence(events, description)
         asked["at"] = choose_issue_time(events.sequence(asked["sequence"]), many)
-        reach = st.selectbox(
-            "Forecast", [_BY_TIME, _BY_EVENTS], int(many and not events.seismic), width=180, **remembered("reach")
-        )
+        reach = st.selectbox("Forecast", [_BY_TIME, _BY_EVENTS], int(many), width=180, **remembered("reach"))
         if reach == _BY_TIME:
             asked["days"] = _choose_windows(description)
         else:

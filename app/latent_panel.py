@@ -67,7 +67,7 @@ def _across_runs(subject: Subject) -> None:
 
 def along_events(subject: Subject) -> None:
     with st.container(horizontal=True):
-        frame = subject.explorer.latents(**choose_window(subject.events, "latent", [20, 50, 100, 300], usual=50))
+        frame = subject.explorer.latents(**choose_window(subject, "latent", [20, 50, 100, 300], usual=50))
         dimensions, telling = range(1, subject.model.settings.latent + 1), findings.most_telling(frame)
         help_ = "The most telling one has the widest spread of γ in this view, against its τ."
         names = {"Most telling": telling} | {str(number): number for number in dimensions}
@@ -96,7 +96,7 @@ def along_events(subject: Subject) -> None:
 
 def paths(subject: Subject) -> None:
     with st.container(horizontal=True):
-        drawn = subject.explorer.paths(**choose_window(subject.events, "paths", [6, 12, 24, 48, 96], usual=12))
+        drawn = subject.explorer.paths(**choose_window(subject, "paths", [6, 12, 24, 48, 96], usual=12))
         sizes, starts = labels.magnitudes(drawn.events), range(1, len(drawn.events))
         usual = int(sizes.argmax()) + 1 if sizes is not None else 1
         names = {"The largest event" if sizes is not None else "The first event": usual, "No event": None}

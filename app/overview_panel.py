@@ -102,5 +102,5 @@ def attention(run: Run) -> None:
 @st.cache_resource(max_entries=8, show_spinner=False)
 def _attention(identity: Hashable, _run: Run) -> "AttentionMaps":
     model = state.load(_run)
-    events = model.description.conform(state.events().sequence(usual_sequence(state.events())))
+    events = model.description.conform(state.events().sequence(usual_sequence(state.events(), model.description)))
     return model.attention(events, start=start_at_largest(events, _ATTENTION_EVENTS), count=_ATTENTION_EVENTS)

@@ -48,7 +48,7 @@ def draw(folder: StudyFolder) -> None:
     if active:
         _progress(folder, study.progress.fraction)
     elif not study.complete:
-        st.warning(text.literal(folder.error or f"This study is not running: {study.progress}."))
+        st.warning(text.message(folder.error or f"This study is not running: {study.progress}."))
         if st.button("Resume", type="primary", icon=":material/resume:"):
             library.resume_study(folder)
             st.rerun()
@@ -83,7 +83,7 @@ def _results(study: Study) -> None:
     _table(scores)
     st.caption(text.literal(f"{study.outline} A higher log-likelihood is better, and a lower RMSE and error rate."))
     if study.notices:
-        st.info("\n".join(f"- {text.literal(notice)}" for notice in study.notices))
+        st.info("\n".join(f"- {text.message(notice)}" for notice in study.notices))
     with st.container(horizontal=True):
         for name, file in FILES.items():
             content = partial(file.write, study)

@@ -11,12 +11,14 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from app import look, state
+from app.exploring import Subject
 from nextpp import figures
 from nextpp.analysis import labels
 from nextpp.events.catalog import Events
+from nextpp.events.description import Description
 from nextpp.events.landmarks import largest_events, shortly_after, start_around
 from nextpp.events.times import to_plain
-from nextpp.glance import halfway, just_after, usual_sequence
+from nextpp.glance import just_after, midway, usual_sequence
 from nextpp.runs.datasets import Dataset
 
 if TYPE_CHECKING:
@@ -81,11 +83,11 @@ def remembered(name: str) -> dict[str, Any]:
     return {"key": key, "persist_state": "session", "bind": "query-params"}
 
 
-def choose_sequence(events: Events) -> str | None:
+def choose_sequence(events: Events, description: Description) -> str | None:
     names = events.sequences
     if len(names) == 1:
         return None
-    usual = usual_sequence(events)
+    usual = usual_sequence(events, description)
     listed = names[-_MOST_LISTED:] if usual in names[-_MOST_LISTED:] else [usual, *names[1 - _MOST_LISTED :]]
     cut = len(names) > len(listed)
     hint = f"The last {len(listed):,} of {len(names):,} are listed. Type the name of any other." if cut else None
@@ -94,10 +96,10 @@ def choose_sequence(events: Events) -> str | None:
     )
 
 
-def choose_window(events: Events, page: str, sizes: list[int], usual: int) -> dict[str, Any]:
+def choose_window(subject: Subject, page: str, sizes: list[int], usual: int) -> dict[str, Any]:
     """The `sequence`, `start` and `count` of the events to show."""
-    sequence = choose_sequence(events)
-    events = events.sequence(sequence)
+    sequence = choose_sequence(subject.events, subject.model.description)
+    events = subject.events.sequence(sequence)
     landmarks = largest_events(events)
     place = st.selectbox(
         "Show", [*landmarks, "The latest events", "The first events", "From a time"], **remembered("place")
@@ -113,18 +115,18 @@ def choose_window(events: Events, page: str, sizes: list[int], usual: int) -> di
     return {"sequence": sequence, "start": start, "count": count}
 
 
-def choose_issue_time(events: Events, one_of_many: bool) -> str | float | None:
-    """In one of many sequences, such as a ticket, the end is where nothing follows. So it starts from the middle."""
+def choose_issue_time(events: Events, is_case: bool) -> str | float | None:
+    """A case, such as a ticket, offers each of its events, and starts midway."""
     when = "An hour" if events.dated else "Just"
     moments = {f"{when} after {name}": shortly_after(events, row) for name, row in largest_events(events).items()}
     usual = 2 if moments and state.dataset().example else 0  # an example has what followed, to check against
-    if one_of_many and not moments and len(events) > 1:
+    if is_case and len(events) > 1:
         rows = events.table.assign(event=range(1, len(events) + 1))[:-1][-_MOST_STEPS:]
         names = labels.notable(rows, _MOST_STEPS)
         moments = {f"After {name}": just_after(events, number - 1) for number, name in names.items()}
-        usual = 2 + max(halfway(events) - int(rows.index[0]), 0)
+        usual = 2 + midway(events) - int(rows.index[0])
     choices = ["The end of the data", "A time", *moments]
-    name = f"issue {zlib.crc32(events.sequences[0].encode()):x}" if one_of_many else "issue"
+    name = f"issue {zlib.crc32(events.sequences[0].encode()):x}" if is_case else "issue"
     choice = st.selectbox("Issue time", choices, usual, width=400, **remembered(name))
     if choice == "A time":
         last = str(to_plain(events.last_known, events.dated))

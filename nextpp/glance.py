@@ -12,8 +12,10 @@ import pandas as pd
 from nextpp.encoding import from_json
 from nextpp.events import figure_one
 from nextpp.events.catalog import Events
+from nextpp.events.description import Description
 from nextpp.events.filters import MAGNITUDE_TOLERANCE
 from nextpp.events.landmarks import largest_events, shortly_after
+from nextpp.events.splits import TEST
 from nextpp.events.times import (
     MICROSECONDS_A_DAY,
     UNITS_A_DAY,
@@ -35,6 +37,7 @@ _FUTURES = 10
 _MOST_EVENTS = 1_500  # in a future; a longer one would keep the page waiting
 _EVENTS_BEFORE = 20
 _PREVIEW_FUTURES = 50
+_FEWEST_CASES = 10  # fewer sequences are likelier to be machines or sites, which go on
 _FEWEST_GAPS = 2  # mean gaps in a preview; in a shorter time most would be empty
 _ROUND_SECONDS = (1, 5, 15, 30, 60, 300, 900, 1_800, 3_600, 3 * 3_600, 6 * 3_600, 12 * 3_600)
 _ROUND_DAYS = np.array([*(seconds / 86_400 for seconds in _ROUND_SECONDS), 1, 3, 7, 14, 30, 90, 365])
@@ -101,15 +104,23 @@ class Glance:
         return f"In {length}, these {len(self.futures)} futures hold from {low} to {high} {self.counted}{real}."
 
 
-def usual_sequence(events: Events) -> str:
-    """The last of the longer sequences, since one of an event or two has little to show."""
-    lengths = events.table["sequence"].value_counts(sort=False).reindex(events.require_any().sequences)
+def usual_sequence(events: Events, description: Description) -> str:
+    """The last of the longer sequences, as an event or two show little; and if it can be, one that was held out."""
+    if len(names := events.require_any().sequences) == 1:
+        return names[0]
+    tested = events.where(description.split.parts(events) == TEST) if description.same_data(events) else events
+    lengths = events.table["sequence"].value_counts()[tested.sequences or names]
     return str(lengths.index[lengths >= min(lengths.quantile(0.9), _EVENTS_BEFORE)][-1])
 
 
-def halfway(sequence: Events) -> int:
-    """The row that ends its first half."""
-    return (len(sequence) - 1) // 2
+def holds_cases(events: Events) -> bool:
+    """Whether it is a log of many sequences, such as tickets. Nothing follows the end of one."""
+    return not events.seismic and len(events.sequences) >= _FEWEST_CASES
+
+
+def midway(case: Events) -> int:
+    """The row to forecast a case from: its middle, or in a long one a little before its end."""
+    return max((len(case) - 1) // 2, len(case) - 1 - _EVENTS_BEFORE)
 
 
 def just_after(sequence: Events, row: int) -> str | float:
@@ -121,14 +132,15 @@ def just_after(sequence: Events, row: int) -> str | float:
 def glance(model: "Predictor", events: Events, days: float | None = None) -> Glance:
     """Futures run for `days`, from an hour after the largest earthquake or else from the end of the data.
 
-    In a log of many sequences, each of which comes to an end, they cover the second half of one.
+    In a log of cases, they run from midway through one to its end.
     """
-    description, seen = model.description, model.description.conform(events.sequence(usual_sequence(events)))
+    description = model.description
+    seen = description.conform(events.sequence(usual_sequence(events, description)))
     if figure_one.is_in(seen):
         return _with_true_dates(_glance(model, seen, None, (days or 0.5) / figure_one.DAYS_A_UNIT))
-    rest = seen.times[-1] - seen.times[halfway(seen)]
-    if len(events.sequences) > 1 and not seen.seismic and rest > 0 and days is None:
-        view = _glance(model, seen, just_after(seen, halfway(seen)), rest)
+    rest = seen.times[-1] - seen.times[midway(seen)]
+    if holds_cases(events) and rest > 0 and days is None:
+        view = _glance(model, seen, just_after(seen, midway(seen)), rest)
         return replace(view, watched_until=view.end)  # which is at most a tick past the last event
     row = next(iter(largest_events(seen).values()), None)
     usual = _round(_EVENTS_BEFORE * description.mean_gap, seen.time_unit)

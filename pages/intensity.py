@@ -8,7 +8,7 @@ from app.widgets import choose_window, remembered
 st.title("Intensity")
 subject = exploring.subject()
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    window = choose_window(subject.events, "intensity", *intensity_panel.sizes(subject.events))
+    window = choose_window(subject, "intensity", *intensity_panel.sizes(subject.events))
     log = st.toggle("Log scale", True, **remembered("log"))
 
 panels = {"Rate": intensity_panel.draw, "What if": what_if_panel.draw}

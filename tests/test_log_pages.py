@@ -10,6 +10,7 @@ import pytest
 import nextpp
 from app import text
 from nextpp import figures
+from nextpp.events.splits import TEST
 from nextpp.events.times import parse_time
 from nextpp.figures import theme
 from nextpp.glance import glance, preview
@@ -23,7 +24,7 @@ from tests.test_shell import words
 def tickets():
     """Each has the first few of five steps, an hour or so apart. The last has only been opened."""
     random, steps = np.random.default_rng(0), ["open", "assign", "reply", "solve", "close"]
-    lengths = [*random.integers(2, 6, 58), 5, 1]
+    lengths = [*random.choice([2, 5], 58), 5, 1]
     parts = [
         pd.DataFrame({"time": samples.dated(day + random.exponential(0.04, count).cumsum()), "mark": steps[:count]})
         for day, count in enumerate(lengths)
@@ -69,13 +70,15 @@ def test_a_brief_effect_is_shown_close_up(log_model):
 
 def test_a_ticket_is_forecast_from_its_middle_and_no_further_than_tickets_go(tickets):
     frame, model = tickets
-    ticket = frame[frame["case"] == "T58"]
-    view = glance(model, nextpp.read(frame))
+    events = nextpp.read(frame)
+    tested = events.table[model.description.split.parts(events) == TEST]
+    name = tested["sequence"][tested["mark"] == "close"].iloc[-1]
+    ticket, view = frame[frame["case"] == name], glance(model, events)
     assert (view.marks, view.observed) == (tuple(ticket["mark"]), 2)
     assert view.end == pytest.approx(parse_time(ticket["time"].iloc[-1], True), abs=1e-6)
 
     app = linked("forecast", data=store(frame).id, model=keep(model))
-    assert widget(app.selectbox, "Sequence").value == "T58"
+    assert widget(app.selectbox, "Sequence").value == name != "T58"
     assert widget(app.selectbox, "Issue time").value.startswith("After reply")
     assert widget(app.number_input, "Events").value == 1
     assert "Observed" in {each.get("name") for each in json.loads(app.get("plotly_chart")[0].proto.spec)["data"]}
