@@ -88,7 +88,8 @@ def _charts(forecast: "Forecast") -> None:
     show("fan", days=days, mark=mark)
     st.subheader(words["futures"].heading, anchor=False)
     show("futures", days=days)
-    for column, name in zip(st.columns(2, gap="medium"), ("next_time", "next_mark"), strict=True):
+    about_next = ["next_time", "next_mark"] if len(forecast.description.marks) > 1 else ["next_time"]
+    for column, name in zip(st.columns(len(about_next), gap="medium"), about_next, strict=True):
         with column:
             st.subheader(words[name].heading, anchor=False)
             show(name)

@@ -30,7 +30,7 @@ def tickets():
         for day, count in enumerate(lengths)
     ]
     frame = pd.concat(parts, keys=[f"T{day:02}" for day in range(60)], names=["case"]).reset_index(0)
-    return frame, nextpp.fit(nextpp.read(frame), epochs=1)
+    return frame, nextpp.fit(samples.read_text(frame.to_csv(index=False)), epochs=1)
 
 
 def test_long_marks_keep_what_tells_them_apart():
@@ -70,14 +70,15 @@ def test_a_brief_effect_is_shown_close_up(log_model):
 
 def test_a_ticket_is_forecast_from_its_middle_and_no_further_than_tickets_go(tickets):
     frame, model = tickets
-    events = nextpp.read(frame)
+    data = store(frame)
+    events = data.read()
     tested = events.table[model.description.split.parts(events) == TEST]
     name = tested["sequence"][tested["mark"] == "close"].iloc[-1]
     ticket, view = frame[frame["case"] == name], glance(model, events)
     assert (view.marks, view.observed) == (tuple(ticket["mark"]), 2)
     assert view.end == pytest.approx(parse_time(ticket["time"].iloc[-1], True), abs=1e-6)
 
-    app = linked("forecast", data=store(frame).id, model=keep(model))
+    app = linked("forecast", data=data.id, model=keep(model))
     assert widget(app.selectbox, "Sequence").value == name != "T58"
     assert widget(app.selectbox, "Issue time").value.startswith("After reply")
     assert widget(app.number_input, "Events").value == 1

@@ -14,6 +14,7 @@ from nextpp.figures.event_panels import EventPanel
 from nextpp.storage import bundled
 
 _MOST_OUTLINE_POINTS = 20_000
+_FEW_EVENTS = 200  # which small dots would lose among the outlines
 
 
 @cache
@@ -46,13 +47,14 @@ def event_map(events: Events) -> go.Figure:
             x=x, y=y, mode="lines", name=layer, line={"color": theme.GREY, "width": width}, hoverinfo="skip"
         )
     shown = theme.thinned(table)
+    sizes = 0.7 * theme.marker_sizes(shown["magnitude"]) if events.seismic else 5
     figure.add_trace(
         EventPanel(shown)
         .points(shown)
         .update(
             x=shown["longitude"].to_numpy(),
             y=shown["latitude"].to_numpy(),
-            marker_size=0.7 * theme.marker_sizes(shown["magnitude"]) if events.seismic else 5,
+            marker_size=sizes + 4 * (len(shown) < _FEW_EVENTS),
             hovertemplate="%{y:.3f}°N, %{x:.3f}°E<extra></extra>",
         )
     )

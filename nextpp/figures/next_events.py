@@ -30,8 +30,9 @@ def next_time(forecast: "Forecast") -> go.Figure:
         waits = each.next_event.waits[each.next_event.waits > 0]
         add(title(each.model), waits.to_numpy(), waits.index, "%{y:.0%} within %{text}", color=colour, width=2.5)
     if seen := forecast.next_event.observed_wait:
-        name = f"Observed: {format_duration(seen, unit)}"
-        add(name, np.array([seen, seen]), [0, 1], "%{text}<extra></extra>", color=OBSERVED_COLOUR, width=2)
+        add("Observed", np.array([seen, seen]), [0, 1], "%{text}<extra></extra>", color=OBSERVED_COLOUR, width=2)
+        beside = {"x": np.log10(seen), "y": 0, "xanchor": "left", "yanchor": "bottom", "font_color": OBSERVED_COLOUR}
+        figure.add_annotation(text=format_duration(seen, unit), showarrow=False, **beside)
     drawn = [{"series": trace.name, "wait": trace.x, "unit": unit, "chance": trace.y} for trace in figure.data]
     with_table(figure, rows := pd.concat(map(pd.DataFrame, drawn), ignore_index=True))
     axis = theme.duration_axis("Wait", rows["wait"].to_numpy(), unit)
