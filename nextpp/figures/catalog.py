@@ -24,6 +24,6 @@ def timeline(events: Events) -> go.Figure:
         figure,
         440,
         yaxis=panel.axis,
-        yaxis2_title="Events so far",
+        yaxis2={"title": "Events so far", "dtick": 1 if len(table) < 6 else None},
         xaxis2_title=theme.time_title(table["time"], events.time_unit),
     )

@@ -10,6 +10,8 @@ import plotly.graph_objects as go
 from nextpp.analysis.calibration import OTHER_MARKS
 from nextpp.figures import theme
 
+_FEW_EVENTS = 100  # which get larger dots
+
 
 class EventPanel:
     """Past `most_rows` marks, the commonest and those `wanted` keep their rows, and the rest share the last."""
@@ -27,16 +29,17 @@ class EventPanel:
 
     def points(self, events: pd.DataFrame) -> go.Scatter:
         opacity = 0.55 if len(events) > 500 else 0.8
+        extra = 3 * (len(events) < _FEW_EVENTS)
         points = go.Scatter(x=theme.time_values(events["time"]), mode="markers", name="Events", showlegend=False)
         points.update(marker={"color": theme.BLUE, "opacity": opacity, "line": {"width": 0}})
         if not self.rows:
             sizes = events["magnitude"]
             hover = "M%{y:.2f}<br>%{x}<extra></extra>"
-            return points.update(y=sizes.to_numpy(), marker_size=theme.marker_sizes(sizes), hovertemplate=hover)
+            return points.update(y=sizes.to_numpy(), marker_size=theme.marker_sizes(sizes) + extra, hovertemplate=hover)
         marks = np.array([theme.literal(mark) for mark in events["mark"]], object)
         rows = np.where(events["mark"].isin(self.rows), marks, OTHER_MARKS)
         return points.update(
-            y=rows, hovertext=marks, marker_size=6, hovertemplate="%{hovertext}<br>%{x}<extra></extra>"
+            y=rows, hovertext=marks, marker_size=6 + extra, hovertemplate="%{hovertext}<br>%{x}<extra></extra>"
         )
 
     @property

@@ -29,10 +29,7 @@ def glance(view: "Glance") -> go.Figure:
     figure = make_subplots(3, 1, shared_xaxes=True, row_heights=[0.27, 0.35, 0.38], vertical_spacing=0.05)
     events, times = view.events, view.counted_times
     shown, panel = theme.thinned(events), EventPanel(events)
-    points = panel.points(shown)
-    if view.magnitudes and len(shown) < 200:
-        points.update(marker={"size": np.asarray(points.marker.size) + 4})
-    figure.add_trace(points, 1, 1)
+    figure.add_trace(panel.points(shown), 1, 1)
     theme.note_thinning(figure, shown, len(events))
     rates = go.Scatter(x=axis(view.rate_times), y=np.array(view.rates), name="Intensity", mode="lines")
     figure.add_trace(rates.update(line={"color": theme.GREEN, "width": 2}, showlegend=False), 2, 1)

@@ -31,7 +31,7 @@ def next_time(forecast: "Forecast") -> go.Figure:
         add(title(each.model), waits.to_numpy(), waits.index, "%{y:.0%} within %{text}", color=colour, width=2.5)
     if seen := forecast.next_event.observed_wait:
         add("Observed", np.array([seen, seen]), [0, 1], "%{text}<extra></extra>", color=OBSERVED_COLOUR, width=2)
-        beside = {"x": np.log10(seen), "y": 0, "xanchor": "left", "yanchor": "bottom", "font_color": OBSERVED_COLOUR}
+        beside = {"x": np.log10(seen), "y": 1, "xanchor": "right", "yanchor": "top", "font_color": OBSERVED_COLOUR}
         figure.add_annotation(text=format_duration(seen, unit), showarrow=False, **beside)
     drawn = [{"series": trace.name, "wait": trace.x, "unit": unit, "chance": trace.y} for trace in figure.data]
     with_table(figure, rows := pd.concat(map(pd.DataFrame, drawn), ignore_index=True))

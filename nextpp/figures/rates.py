@@ -35,8 +35,7 @@ def add_events(figure: go.Figure, events: pd.DataFrame, row: int, panel: EventPa
         shown = (events.sample(_MOST_EVENTS, random_state=0) if by_size is None else by_size).sort_index()
         theme.note_thinning(figure, shown, len(events))
         figure.update_annotations(yanchor="top")  # clear of the legend
-    points = panel.points(shown)
-    figure.add_trace(points.update(marker_size=np.add(points.marker.size, 3 * (len(shown) <= 60))), row, 1)
+    figure.add_trace(panel.points(shown), row, 1)
     figure.update_yaxes(panel.axis, row=row)
     return figure.data[-1]
 

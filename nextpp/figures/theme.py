@@ -33,8 +33,9 @@ def styled(figure: go.Figure, height: int, **layout: Any) -> go.Figure:
     legend = {
         "orientation": "h",
         "x": 0,
-        "y": 1.02,
-        "yanchor": "bottom",
+        "y": 1 - 14 / height,
+        "yref": "container",  # placed against the plot, it would cover it once the window is resized
+        "yanchor": "top",
         "traceorder": "normal",
         "itemsizing": "constant",
     }
