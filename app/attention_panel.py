@@ -30,7 +30,7 @@ def choose_view(subject: Subject) -> View:
     from nextpp.analysis.attention_checks import query_times  # loads PyTorch
 
     with st.container(horizontal=True):
-        window = choose_window(subject.events, "attention", [12, 24, 48, 96], usual=24)
+        window = choose_window(subject, "attention", [12, 24, 48, 96], usual=24)
         times, usual = query_times(subject.model.description)
         names = {format_duration(time, subject.events.time_unit) if time else "0": time for time in times}
         help_ = "How long after each event its cross-attention is read. Self-attention does not change between events."
@@ -101,7 +101,7 @@ def training(subject: Subject, view: View) -> None:
         "concentration",
         "Lower is sharper: 1 is attention on a single event, and the grey line is an even spread over all in reach. "
         + "The other dashed lines are the built-in recency bias alone, which needs no training. " * measured.biased
-        + "It is the mean over heads, on a sample from all of the data, at the chosen query time.",
+        + "It is the mean over heads, on a sample from beyond this view, at the chosen query time.",
     )
     equations(
         r"N_i = \exp\Big(-\sum_j a_{ij} \ln a_{ij}\Big)",
@@ -137,7 +137,7 @@ def influence(subject: Subject, view: View) -> None:
         figures.agreement(agreement),
         "agreement",
         "1 means that earlier events are ranked just as the size of their influence ranks them, and 0 that the two "
-        "are unrelated. Each is read as the next event came, on a sample from all of the data, with heads averaged."
+        "are unrelated. Each is read as the next event came, on a sample from beyond this view, with heads averaged."
         + " Attention's built-in bias gives the recency ranking without training, so only a lead over that is learned."
         * _is_biased(subject),
     )

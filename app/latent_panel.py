@@ -49,24 +49,25 @@ def _across_runs(subject: Subject) -> None:
     titles, own = text.distinct({name: run.title for name, run in runs.items()}), state.identity()[1]
     source = subject.model.description.source.sha256
     alike = [name for name, run in runs.items() if name != own and run.plan.description.source.sha256 == source]
-    usual = [name for name in runs if name == own] + (alike or [name for name in runs if name != own])[:3]
+    usual = [name for name in runs if name == own] + alike[:3]
     names = st.multiselect(
         "Runs", list(runs), usual, titles.__getitem__, max_selections=_MOST_RUNS, **remembered("tau runs")
     )
     histories = {titles[name]: runs[name].record.frame() for name in names}
-    if len(histories) > 1:
-        finding(findings.tau_across(histories))
-    if histories:
-        chart(
-            figures.tau_across(histories),
-            "tau_runs",
-            "The mean τ of each run. Runs that differ only in their seed should end close together.",
-        )
+    if len(histories) < 2:
+        st.caption("Choose a second run to compare. To see whether τ is stable, train again with another seed.")
+        return
+    finding(findings.tau_across(histories))
+    chart(
+        figures.tau_across(histories),
+        "tau_runs",
+        "The mean τ of each run. Runs that differ only in their seed should end close together.",
+    )
 
 
 def along_events(subject: Subject) -> None:
     with st.container(horizontal=True):
-        frame = subject.explorer.latents(**choose_window(subject.events, "latent", [20, 50, 100, 300], usual=50))
+        frame = subject.explorer.latents(**choose_window(subject, "latent", [20, 50, 100, 300], usual=50))
         dimensions, telling = range(1, subject.model.settings.latent + 1), findings.most_telling(frame)
         help_ = "The most telling one has the widest spread of γ in this view, against its τ."
         names = {"Most telling": telling} | {str(number): number for number in dimensions}
@@ -95,7 +96,7 @@ def along_events(subject: Subject) -> None:
 
 def paths(subject: Subject) -> None:
     with st.container(horizontal=True):
-        drawn = subject.explorer.paths(**choose_window(subject.events, "paths", [6, 12, 24, 48, 96], usual=12))
+        drawn = subject.explorer.paths(**choose_window(subject, "paths", [6, 12, 24, 48, 96], usual=12))
         sizes, starts = labels.magnitudes(drawn.events), range(1, len(drawn.events))
         usual = int(sizes.argmax()) + 1 if sizes is not None else 1
         names = {"The largest event" if sizes is not None else "The first event": usual, "No event": None}

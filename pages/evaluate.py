@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from app import backtest_panel, evaluation_panel, state, text
+from app import backtest_panel, evaluation_panel, navigation, state, text
 from app.widgets import offer_example, remembered
 from nextpp.events import figure_one
 
@@ -19,12 +19,13 @@ chosen = st.segmented_control(
     help="Choose among models by validation, and look at the test events once.",
     **remembered("split"),
 )
-request = (state.dataset().id, st.session_state.run, model.record.best.epoch, splits[chosen])
+request = (state.identity()[:2], model.record.best.epoch, splits[chosen])
 model.description.check_kind(state.events())
 evaluation = None
 with text.mistakes_shown():  # a backtest adapts to data that cannot be scored, so it stays within reach
     evaluation = evaluation_panel.evaluated(request, model, state.events(), splits[chosen])
 if evaluation is None:
+    navigation.link("Train", "Go to Train")
     st.subheader("Backtest", anchor=False)
     backtest_panel.draw(request, model, state.events(), splits[chosen])
     st.stop()

@@ -9,9 +9,12 @@ import plotly.graph_objects as go
 from nextpp.events.catalog import Events
 from nextpp.events.places import unwrapped
 from nextpp.figures import theme
+from nextpp.figures.data import with_table
+from nextpp.figures.event_panels import EventPanel
 from nextpp.storage import bundled
 
 _MOST_OUTLINE_POINTS = 20_000
+_FEW_EVENTS = 200  # which small dots would lose among the outlines
 
 
 @cache
@@ -44,19 +47,23 @@ def event_map(events: Events) -> go.Figure:
             x=x, y=y, mode="lines", name=layer, line={"color": theme.GREY, "width": width}, hoverinfo="skip"
         )
     shown = theme.thinned(table)
+    sizes = 0.7 * theme.marker_sizes(shown["magnitude"]) if events.seismic else 5
     figure.add_trace(
-        theme.event_points(shown).update(
+        EventPanel(shown)
+        .points(shown)
+        .update(
             x=shown["longitude"].to_numpy(),
             y=shown["latitude"].to_numpy(),
-            marker_size=0.7 * theme.marker_sizes(shown["magnitude"]) if events.seismic else 5,
+            marker_size=sizes + 4 * (len(shown) < _FEW_EVENTS),
             hovertemplate="%{y:.3f}°N, %{x:.3f}°E<extra></extra>",
         )
     )
     theme.note_thinning(figure, shown, len(table))
     longitudes, latitudes = np.transpose([centre - reach, centre + reach]).clip([[-190], [-90]], [[370], [90]]).tolist()
     stretch = 1 / max(math.cos(math.radians(centre[1])), 0.2)
+    columns = ["time", "latitude", "longitude", "magnitude" if events.seismic else "mark"]
     return theme.styled(
-        figure,
+        with_table(figure, events.table.loc[shown.index, columns]),
         440,
         showlegend=False,
         xaxis={"title": "Longitude (°E)", "showgrid": True, "range": longitudes},
