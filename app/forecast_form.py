@@ -8,10 +8,10 @@ from app.widgets import choose_issue_time, choose_sequence, remembered
 from nextpp.analysis.forecasts.request import Sampling, usual_days
 from nextpp.analysis.forecasts.wording import format_length, parse_lengths
 from nextpp.errors import NextppError
+from nextpp.events.cases import holds_cases
 from nextpp.events.catalog import Events
 from nextpp.events.description import Description
 from nextpp.events.times import UNITS_A_DAY
-from nextpp.glance import holds_cases
 from nextpp.limits import MAX_FUTURES
 
 _BY_TIME, _BY_EVENTS = "Windows of time", "The next events"

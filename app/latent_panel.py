@@ -45,7 +45,7 @@ def training(subject: Subject) -> None:
 
 def _across_runs(subject: Subject) -> None:
     st.subheader("Across runs", anchor=False)
-    runs = {name: run for name, run in all_models().items() if run.record.epochs}
+    runs = {name: run for name, run in all_models().items() if run.readable_record.epochs}
     titles, own = text.distinct({name: run.title for name, run in runs.items()}), state.identity()[1]
     source = subject.model.description.source.sha256
     alike = [name for name, run in runs.items() if name != own and run.plan.description.source.sha256 == source]

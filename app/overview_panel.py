@@ -10,8 +10,9 @@ import streamlit as st
 from app import navigation, state, text
 from app.widgets import chart, equations
 from nextpp import figures
+from nextpp.events.cases import usual_sequence
 from nextpp.events.landmarks import start_at_largest
-from nextpp.glance import Glance, glance, usual_sequence
+from nextpp.glance import Glance, glance
 from nextpp.runs import pairing
 from nextpp.runs.folder import Run
 from nextpp.storage import bundled

@@ -155,6 +155,8 @@ def _obstacle(adapting: bool) -> str | None:
         own = events().require_any()
         if chosen is None:
             return f"No stored model suits {dataset().title}. Train one, or upload one."
+        if chosen.ahead and not chosen.model_path.exists():
+            return "This run is waiting its turn to train."
         if not chosen.model_path.exists():
             return "Training has only just begun." if chosen.status.active else "The chosen run has no model."
         if not chosen.bundled:  # the opening view is drawn without loading its model

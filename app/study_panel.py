@@ -69,7 +69,7 @@ def _progress(folder: StudyFolder, drawn: float) -> None:
     stopping = folder.stop_path.exists()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(progress.fraction, "Stopping…" if stopping else str(progress))
-        st.button("Stop", icon=":material/stop:", on_click=folder.stop_path.touch, disabled=stopping)
+        st.button("Stop", icon=":material/stop:", on_click=folder.request_stop, disabled=stopping)
     st.caption("The study carries on if you leave this page, reload it or restart the server.")
 
 

@@ -14,11 +14,11 @@ from app import look, state
 from app.exploring import Subject
 from nextpp import figures
 from nextpp.analysis import labels
+from nextpp.events.cases import just_after, midway, usual_sequence
 from nextpp.events.catalog import Events
 from nextpp.events.description import Description
 from nextpp.events.landmarks import largest_events, shortly_after, start_around
 from nextpp.events.times import to_plain
-from nextpp.glance import just_after, midway, usual_sequence
 from nextpp.runs.datasets import Dataset
 
 if TYPE_CHECKING:

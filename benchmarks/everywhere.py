@@ -94,7 +94,7 @@ _FEATURES = {"Data": "Read and inspect", "Compare": "Study"}
 
 
 def _long_work(tab: Tab) -> Iterator[Timing]:
-    tab.open("intensity?" + tab.page.url.partition("?")[2].split("&intensity")[0])
+    tab.go("Intensity")
     yield Timing("What if", "page opens", pages.opening_tab(tab, "What if"), pages.PAGE_GOAL)
     tab.go("Forecast")
     yield Timing("Forecast", "page", pages.pressing(tab, "Sample futures"))
@@ -104,7 +104,7 @@ def _long_work(tab: Tab) -> Iterator[Timing]:
     tab.fill("Futures for each", str(FUTURES))
     yield Timing("Backtest", "page", pages.pressing(tab, "Run the backtest"))
     tab.go("Compare")
-    pages.opening_tab(tab, "New study")
+    tab.page.get_by_text("Run a study on the chosen data").click()
     tab.fill("Seeds", "1")
     tab.fill("Epochs", "1")
     tab.choose("Models", "NEXTPP")

@@ -11,13 +11,12 @@ import pandas as pd
 
 from nextpp.encoding import from_json
 from nextpp.events import figure_one
+from nextpp.events.cases import holds_cases, just_after, midway, usual_sequence
 from nextpp.events.catalog import Events
-from nextpp.events.description import Description
 from nextpp.events.filters import MAGNITUDE_TOLERANCE
 from nextpp.events.landmarks import largest_events, shortly_after
-from nextpp.events.splits import TEST
+from nextpp.events.lengths import round_length
 from nextpp.events.times import (
-    MICROSECONDS_A_DAY,
     UNITS_A_DAY,
     Floats,
     format_duration,
@@ -38,10 +37,7 @@ _MOST_EVENTS = 1_500  # in a future; a longer one would keep the page waiting
 _EVENTS_BEFORE = 20
 _QUAKES_AHEAD = 4  # mean gaps that are forecast in a catalog too sparse for a day to show anything
 _PREVIEW_FUTURES = 50
-_FEWEST_CASES = 10  # fewer sequences are likelier to be machines or sites, which go on
 _FEWEST_GAPS = 2  # mean gaps in a preview; in a shorter time most would be empty
-_ROUND_SECONDS = (1, 5, 15, 30, 60, 300, 900, 1_800, 3_600, 3 * 3_600, 6 * 3_600, 12 * 3_600)
-_ROUND_DAYS = np.array([*(seconds / 86_400 for seconds in _ROUND_SECONDS), 1, 3, 7, 14, 30, 90, 365])
 
 
 @dataclass(frozen=True)
@@ -105,31 +101,6 @@ class Glance:
         return f"In {length}, these {len(self.futures)} futures hold from {low} to {high} {self.counted}{real}."
 
 
-def usual_sequence(events: Events, description: Description) -> str:
-    """The last of the longer sequences, as an event or two show little; and if it can be, one that was held out."""
-    if len(names := events.require_any().sequences) == 1:
-        return names[0]
-    tested = events.where(description.split.parts(events) == TEST) if description.same_data(events) else events
-    lengths = events.table["sequence"].value_counts()[tested.sequences or names]
-    return str(lengths.index[lengths >= min(lengths.quantile(0.9), _EVENTS_BEFORE)][-1])
-
-
-def holds_cases(events: Events) -> bool:
-    """Whether it is a log of many sequences, such as tickets. Nothing follows the end of one."""
-    return not events.seismic and len(events.sequences) >= _FEWEST_CASES
-
-
-def midway(case: Events) -> int:
-    """The row to forecast a case from: its middle, or in a long one a little before its end."""
-    return max((len(case) - 1) // 2, len(case) - 1 - _EVENTS_BEFORE)
-
-
-def just_after(sequence: Events, row: int) -> str | float:
-    """The first moment that knows this row. Dates are kept to the microsecond."""
-    time = sequence.times[row]
-    return to_plain(time + 1 / MICROSECONDS_A_DAY if sequence.dated else np.nextafter(time, np.inf), sequence.dated)
-
-
 def glance(model: "Predictor", events: Events, days: float | None = None) -> Glance:
     """Futures run for `days`, from an hour after the largest earthquake or else from the end of the data.
 
@@ -144,19 +115,11 @@ def glance(model: "Predictor", events: Events, days: float | None = None) -> Gla
         view = _glance(model, seen, just_after(seen, midway(seen)), rest)
         return replace(view, watched_until=view.end)  # which is at most a tick past the last event
     row = next(iter(largest_events(seen).values()), None)
-    usual = _round((_QUAKES_AHEAD if seen.seismic else _EVENTS_BEFORE) * description.mean_gap, seen.time_unit)
+    usual = round_length((_QUAKES_AHEAD if seen.seismic else _EVENTS_BEFORE) * description.mean_gap, seen.time_unit)
     if seen.seismic and description.day >= description.mean_gap:
         usual = description.day
     length = days * description.day if days else usual
     return _glance(model, seen, None if row is None else shortly_after(seen, row), length)
-
-
-def _round(length: float, unit: str) -> float:
-    """A length of time near this one, such as people use."""
-    if unit not in UNITS_A_DAY or not _ROUND_DAYS[0] <= length / UNITS_A_DAY[unit] <= _ROUND_DAYS[-1]:
-        return float(f"{length:.1g}")
-    lengths = _ROUND_DAYS * UNITS_A_DAY[unit]
-    return float(lengths[np.abs(np.log(lengths / length)).argmin()])
 
 
 def _glance(model: "Predictor", seen: Events, at: str | float | None, length: float) -> Glance:

@@ -16,9 +16,8 @@ if runs.open:
     with runs:
         run_panel.queue(None)
         run_list.draw()
-
 else:
     run_panel.queue(run)
-    if run:
+    if run and (not run.bundled or state.dataset().example):  # a borrowed model would look like this data's own
         st.subheader(text.literal(run.title), anchor=False)
         run_panel.draw(run)

@@ -43,10 +43,12 @@ def counts(curve: "Curve") -> str:
 def edit(contrast: "Contrast") -> str:
     before, after = contrast.rates.iloc[-len(contrast.expected)]
     was, now = contrast.expected.iloc[-1]
+    counts = (
+        "about as many events" if _number(now) == _number(was) else f"{_number(now)} events instead of {_number(was)}"
+    )
     return (
         f"Just after the change, the rate is {_number(after)} events per {contrast.time_unit.removesuffix('s')} "
-        f"instead of {_number(before)}. Over the rest of the view, the model expects {_number(now)} events instead "
-        f"of {_number(was)}."
+        f"instead of {_number(before)}. Over the rest of the view, the model expects {counts}."
     )
 
 

@@ -9,13 +9,12 @@ import numpy as np
 from nextpp.errors import NextppError
 from nextpp.events.catalog import Events
 from nextpp.events.description import Description
+from nextpp.events.lengths import round_length
 from nextpp.events.times import UNITS_A_DAY, Floats, Moment, format_time, parse_time
 from nextpp.limits import MAX_EVENTS, MAX_FUTURES, MAX_WINDOWS, check_limit
 from nextpp.model.draws import METHODS
 
 _LONGEST_WINDOW_DAYS = 1_000_000
-_ROUND_SECONDS = (1, 5, 15, 60, 300, 900, 3_600, 3 * 3_600, 12 * 3_600)
-_ROUND_DAYS = (*(each / 86_400 for each in _ROUND_SECONDS), 1, 7, 30, 90, 365, 1_095, 3_650, 10_950, 36_500)
 
 
 @dataclass(frozen=True)
@@ -80,10 +79,7 @@ def window_lengths(days: float | Sequence[float], description: Description) -> F
 def usual_days(description: Description) -> tuple[float, ...]:
     """A day, a week and a month; for events on another time scale, round lengths of about 3, 10 and 30 mean gaps."""
     gap = description.mean_gap / UNITS_A_DAY.get(description.time_unit, 1)
-    if description.time_unit in UNITS_A_DAY:
-        if (gap < 365) if description.law else (description.dated and 0.02 < gap < 30):
-            return (1, 7, 30)
-        if _ROUND_DAYS[0] < 3 * gap < _ROUND_DAYS[-3]:
-            first = int(np.abs(np.log(np.array(_ROUND_DAYS) / (3 * gap))).argmin())
-            return _ROUND_DAYS[first : first + 3]
-    return tuple(float(f"{gap * count:.1g}") for count in (3, 10, 30))
+    unit = "days" if description.time_unit in UNITS_A_DAY else description.time_unit
+    if (description.law and unit == "days" and gap < 365) or (description.dated and 0.02 < gap < 30):
+        return (1, 7, 30)
+    return tuple(sorted({round_length(gap * count, unit) for count in (3, 10, 30)}))

@@ -107,7 +107,7 @@ def kinds(forecast: "Forecast", window: "ForecastWindow") -> list[tuple[str, "Co
     """A window's counts, named, in the order of the table."""
     law, mainshock = forecast.description.law, forecast.setting.mainshock
     if law is None:
-        return [("All events", window.count), *window.marks.items()]
+        return [("All events", window.count), *(window.marks.items() if len(window.marks) > 1 else ())]
     named = [(f"M≥{size:g}", count) for size, count in ({law.mc: window.count} | window.bins).items()]
     if mainshock and window.above_mainshock:
         named.append((f"M≥{mainshock.magnitude:g} (mainshock)", window.above_mainshock))
