@@ -34,7 +34,8 @@ def unit_vectors(latitude, longitude):
 
 
 class FdsnServer(ThreadingHTTPServer):
-    """`faults` lists what goes wrong with the next requests: a status code, "cut", "half", "drop" or "page"."""
+    """`faults` lists what goes wrong with the next requests: a status code, "cut", "half", "drop" or "page";
+    or a function that changes the reply."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -103,4 +104,5 @@ class Handler(BaseHTTPRequestHandler):
         if events.empty:
             return self.reply(204)
         body = quakeml(events.iloc[: server.cap])
+        body = fault(body) if callable(fault) else body
         return self.reply(200, body[: len(body) // 2] if fault == "half" else body, missing=20 * (fault == "cut"))

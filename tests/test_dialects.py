@@ -117,7 +117,7 @@ def test_a_catalog_survives_any_dialect(
         ("when,mark", "[10/Oct/2000:13:55:36 -0700],a", "2000-10-10T20:55:36"),
         ("Created,mark", "23/Jan/24 3:04 PM,a", "2024-01-23T15:04:00"),
         ("when,mark", '"Jan 23, 2024 @ 15:04:05.123",a', "2024-01-23T15:04:05.123"),
-        ("when,mark", "Tue Jan 23 15:04:05 PST 2024,a", "2024-01-23T23:04:05"),
+        ("when,mark", "Tue Jan 23 15:04:05 EST 2024,a", "2024-01-23T20:04:05"),
         ("when,mark", "Tue Jan 23 2024 15:04:05 GMT+0100 (Central European Standard Time),a", "2024-01-23T14:04:05"),
         (
             "EVENTID,DATE,TIME,AUTHOR,TYPE,MAG",

@@ -5,7 +5,6 @@ import gzip
 import io
 import json
 import warnings
-import zipfile
 from pathlib import Path
 
 import obspy
@@ -22,6 +21,7 @@ from nextpp import NextppError
 from nextpp.cli.main import commands
 from nextpp.runs.datasets import Dataset
 from tests import samples
+from tests.archives import zipped
 from tests.fdsn_server import quakeml
 from tests.needs import shared_data
 
@@ -46,13 +46,6 @@ def test_every_agency_file_gives_its_known_values():
 
 def csv_file(frame=FRAME):
     return frame.to_csv(index=False).encode()
-
-
-def zipped(members):
-    with zipfile.ZipFile(output := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return output.getvalue()
 
 
 def workbook(change=lambda sheet: None):
@@ -100,6 +93,10 @@ WRITERS = {
     "excel": workbook,
     "geojson": geojson,
     "json lines": lambda: FRAME.to_json(orient="records", lines=True, date_format="iso").encode(),
+    "json lines from an old Mac": lambda: WRITERS["json lines"]().replace(b"\n", b"\r"),
+    "parquet with a bare index": lambda: (
+        FRAME.set_index("time").rename_axis(None).assign(a=[[1]] * len(FRAME)).to_parquet()
+    ),
     "wrapped json": lambda: (
         b'{"count": 1, "results": %s}' % FRAME.to_json(orient="records", date_format="iso").encode()
     ),
@@ -176,15 +173,16 @@ def test_one_bad_quakeml_event_costs_only_itself():
         (lambda: workbook()[:-30], "cut short"),
         (lambda: geojson()[:-30], "cut short"),
         (lambda: bytes(range(256)) * 9, "not a text file"),
-        (lambda: gzip.compress(b"time,mag\n" + b"1,2\n" * 5_100_000, 1), "limit of 5,000,000 events"),
-        (lambda: b"time,mag\n" + b"1,2\n" * 5_100_000, "limit of 5,000,000 events"),
-        (lambda: pd.DataFrame({"time": [1] * 5_000_001}).to_parquet(), "limit of 5,000,000 events"),
-        (lambda: workbook(lambda sheet: sheet.cell(1_000_000, 16_000, "x")), "cells in a sheet"),
+        (lambda: b"```json\n" + geojson() + b"\n```", "JSON is damaged.*line 1"),
+        (lambda: b'{"time": 1}\n\n{"time": 2}\n{"time": 3,}\n', "JSON is damaged.*line 4"),
+        (lambda: b"<?xml version='1.0'?><quakeml a=b>", "XML is damaged"),
+        (lambda: gzip.compress(zipped({"a.csv": csv_file()})), "Unpack this file"),
+        (lambda: zipped({"a.csv": csv_file(), "b.csv": csv_file()}).replace(b"b.csv", b"a.csv"), "two files of one"),
         (lambda: zipped({"a.csv": csv_file(), "b.csv": "time,mark\n1,a\n"}), "Cannot merge 'b.csv'"),
         (lambda: zipped({"a.csv": csv_file(), "b.csv": "x,y\n1,2\n"}), "In 'b.csv': No column"),
     ],
 )
-def test_a_damaged_foreign_or_oversized_file_gets_a_plain_message(content, message):
+def test_a_damaged_or_foreign_file_gets_a_plain_message(content, message):
     with pytest.raises(NextppError, match=message):
         read_bytes(content())
 

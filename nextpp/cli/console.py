@@ -9,13 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from nextpp.errors import printable
+
 if TYPE_CHECKING:
     import pandas as pd
-
-
-def printable(text: str) -> str:
-    """Control characters from a user's file are shown, not sent to the terminal."""
-    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
 
 
 def notify(notices: Iterable[str]) -> None:
@@ -41,7 +38,8 @@ def progress_line() -> Iterator[Callable[[object], None]]:
     def update(status: object) -> None:
         nonlocal shown
         if time.monotonic() - shown > (0.2 if terminal else 5):
-            click.echo(f"\r{status}\x1b[K" if terminal else str(status), err=True, nl=not terminal)
+            line = printable(str(status))
+            click.echo(f"\r{line}\x1b[K" if terminal else line, err=True, nl=not terminal)
             shown = time.monotonic()
 
     try:

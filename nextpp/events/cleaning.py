@@ -20,6 +20,7 @@ _NOT_EARTHQUAKES = (
 )
 _REVISION_DAYS = 10 / 1_440  # the most that a revision moves an event's time, where nothing else vouches for its id
 _REVISION_KM = 300.0
+_MOST_TYPES = 30  # to count one by one
 NEAR_SECONDS, NEAR_KM, NEAR_MAGNITUDE = 3.0, 30.0, 0.5
 
 
@@ -79,7 +80,8 @@ def _other_types(types: pd.Series) -> Exclusions:
     codes, written = pd.factorize(types)
     kinds = pd.Series(written, dtype=str).str.lower().str.replace(r"[\s_]+", " ", regex=True)
     unwanted = kinds[kinds.str.contains(_NOT_EARTHQUAKES)]
-    return ((np.isin(codes, group.index), f"of type {kind}") for kind, group in unwanted.groupby(unwanted))
+    reasons = ("of type " + unwanted.str[:60]).where(unwanted.isin(unwanted.unique()[:_MOST_TYPES]), "of other types")
+    return ((np.isin(codes, group.index), str(reason)) for reason, group in reasons.groupby(reasons))
 
 
 def _flag_near_duplicates(events: Events) -> Events:

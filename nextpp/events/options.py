@@ -1,9 +1,9 @@
 """What a user can say about how to read and filter a file."""
 
-import math
 import re
 import zoneinfo
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -19,10 +19,11 @@ CHOSEN_ROLES = ("time", "date", "magnitude", "mark", "sequence", "latitude", "lo
 FILTERS = ("start", "end", "region", "circle", "min_depth", "max_depth", "mc", "max_magnitude")
 
 
-def _finite(value: float) -> float:
-    if not math.isfinite(value):
-        raise NextppError(f"A magnitude or a depth to filter by must be a finite number, not {value}.")
-    return float(value)
+def _finite(value: Any) -> float:
+    with suppress(TypeError, ValueError):
+        if abs(float(value)) < 1e6:
+            return float(value)
+    raise NextppError(f"A magnitude or a depth to filter by must be a finite number, not {value!r}.")
 
 
 _PARSERS: dict[str, Callable[[Any], object]] = {

@@ -54,7 +54,7 @@ class Region(NamedTuple):
     def parse(cls, value: str | Sequence[float]) -> Self:
         try:
             west, east, south, north = parse_numbers(value)
-        except ValueError:
+        except (TypeError, ValueError):
             raise NextppError(
                 f"Cannot read the region {value!r}. Give four numbers, W,E,S,N, such as -124.5,-114,32.5,42."
             ) from None
@@ -108,7 +108,7 @@ class Circle(NamedTuple):
             latitude, longitude, radius_km = parse_numbers(value)
             if abs(latitude) <= 90 and -180 <= longitude <= 360 and 0 < radius_km < np.inf:
                 return cls(latitude, longitude, radius_km)
-        except ValueError:
+        except (TypeError, ValueError):
             pass
         raise NextppError(
             f"{value!r} is not a circle. Give latitude, longitude and radius in km, such as 35.8,-117.6,100."

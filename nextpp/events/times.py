@@ -19,6 +19,7 @@ Flags = NDArray[np.bool_]
 Moment = str | float | date | np.datetime64
 
 MICROSECONDS_A_DAY = 86_400_000_000
+LARGEST_TIME = 1e30
 UNNAMED_UNIT = "time units"
 UNITS_A_DAY = {"milliseconds": 86_400_000.0, "seconds": 86_400.0, "minutes": 1_440.0, "hours": 24.0, "days": 1.0}
 

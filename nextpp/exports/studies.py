@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from nextpp.errors import printable
 from nextpp.runs.studies.results import Study
 from nextpp.sources.export import spreadsheet_bytes
 
@@ -16,13 +17,17 @@ _LATEX = {
 }
 
 
+def _one_line(text: object) -> str:
+    return printable(" ".join(str(text).split()))
+
+
 def markdown_text(text: object) -> str:
     """Markup is escaped, and so is what would be made a link."""
-    return re.sub(r"([\\`*_\[\]<>|&#~$@]|:(?=\S)|(?<=www)\.|^[-+=])(?<!^-(?=\d))", r"\\\1", " ".join(str(text).split()))
+    return re.sub(r"([\\`*_\[\]<>|&#~$@]|:(?=\S)|(?<=www)\.|^[-+=])(?<!^-(?=\d))", r"\\\1", _one_line(text))
 
 
 def latex_text(text: object) -> str:
-    escaped = " ".join(str(text).split()).translate(str.maketrans(_LATEX))
+    escaped = _one_line(text).translate(str.maketrans(_LATEX))
     return re.sub(r"^-(?=\d)", "$-$", escaped)
 
 

@@ -3,7 +3,8 @@
 import tempfile
 import warnings
 from contextlib import suppress
-from importlib.metadata import entry_points
+from functools import cache
+from importlib.metadata import EntryPoint, distribution
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +21,8 @@ def read_bulletin(content: bytes) -> pd.DataFrame | None:
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         path = Path(folder) / "events"  # some of ObsPy's readers take only a path
-        path.write_bytes(content)
-        formats = [plugin.name for plugin in entry_points(group="obspy.plugin.event") if plugin.name not in _READ_HERE]
-        name = next((name for name in formats if _recognises(name, path)), None)
+        path.write_bytes(content if b"\n" in content else content.replace(b"\r", b"\n"))
+        name = next((name for name, check in _checks().items() if _recognises(check, path)), None)
         if name is None:
             return None
         from obspy import read_events
@@ -37,9 +37,19 @@ def read_bulletin(content: bytes) -> pd.DataFrame | None:
     return table
 
 
-def _recognises(name: str, path: Path) -> bool:
+@cache
+def _checks() -> dict[str, EntryPoint]:
+    """For each of ObsPy's formats, what tells whether a file is in it."""
+    plugins = distribution("obspy").entry_points
+    names = [plugin.name for plugin in plugins.select(group="obspy.plugin.event") if plugin.name not in _READ_HERE]
+    return {
+        name: check for name in names for check in plugins.select(group=f"obspy.plugin.event.{name}", name="isFormat")
+    }
+
+
+def _recognises(check: EntryPoint, path: Path) -> bool:
     with suppress(Exception):  # a check for one format may fail in any way on a file of another
-        return bool(entry_points(group=f"obspy.plugin.event.{name}")["isFormat"].load()(str(path)))
+        return bool(check.load()(str(path)))
     return False
 
 

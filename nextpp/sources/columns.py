@@ -49,6 +49,7 @@ def _choose_time(chooser: Chooser) -> None:
         chooser.by_name("millisecond")
     elif _choose_day(chooser):
         _choose_clock(chooser)
+        _check_whose_date(chooser)
     else:
         _choose_by_values(chooser)
     chooser.by_name("half_day")
@@ -96,6 +97,19 @@ def _choose_clock(chooser: Chooser) -> None:
     has_seconds = has_minutes and chooser.has(chooser.chosen["time"], r":.*:|^\d{5}")
     for role in ("minute", "second", "millisecond")[has_minutes + has_seconds :]:
         chooser.by_name(role)
+
+
+def _check_whose_date(chooser: Chooser) -> None:
+    """One date, beside both a UTC and a local time of day, may go with either."""
+    clock, day = chooser.chosen.get("time"), chooser.chosen.get("date", chooser.chosen.get("day"))
+    if clock is None or day is None or "time" in chooser.settled or names.says_utc(chooser.header[day]):
+        return
+    others = [at for at in chooser.shaped(f"^{_CLOCK}") if not chooser.values(at).equals(chooser.values(clock))]
+    if others and names.says_utc(chooser.header[clock]):
+        raise NextppError(
+            f"The date in {chooser.header[day]!r} could go with {chooser.header[clock]!r} or with "
+            f"{chooser.header[others[0]]!r}. Choose with --time-column, and name a local time's zone with --timezone."
+        )
 
 
 def _choose_by_values(chooser: Chooser) -> None:
@@ -149,7 +163,8 @@ def _choose_type(chooser: Chooser) -> None:
 
 
 def _choose_mark(chooser: Chooser) -> None:
-    """A column with a mark's name, or the only one left. A catalog that lacks its magnitudes gets neither."""
+    """A column with a mark's name, or the only one left. A catalog that lacks its magnitudes gets only `mark`."""
+    chooser.take("mark", chooser.free(names.matches(chooser.header, "mark")[0]))
     if "latitude" not in chooser.chosen or not chooser.named("depth") or "magnitude" in chooser.settled:
         left = [position for position in chooser.free(range(len(chooser.header))) if chooser.header[position]]
         chooser.take(

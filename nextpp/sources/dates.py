@@ -12,10 +12,12 @@ import pyarrow.compute as pc
 
 from nextpp.errors import NextppError
 from nextpp.events.options import DATE_ORDERS, ReadOptions
-from nextpp.sources.zones import OFFSET_HOURS, ZONED, localize
+from nextpp.sources.zones import ZONED, localize, offsets_of
 
 _ISO_START = r"\d{4}(?:[-/.]\d\d?[-/.]\d|\d{4}(?:T|$))"
 _NUMERIC_DATE = r"^(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4}|\d{2})(?:[-.,T\s]+(.*))?$"
+_DATE_LENGTH = 14  # the longest such date, with what ends it
+_LONGEST = 100
 _SHORT_YEAR = r"(?<=\d[- ][A-Za-z]{3}[- ])\d\d(?= |$)"
 # The lenient parser fills a missing date with today's, so it only sees text that has a year, a month and a day.
 _WORDED = r"^\d{4}[-/.]\w+[-/.]\d|[A-Za-z]{3}\.? \d\d?\D.*\d{4}|\d[- ]?[A-Za-z]{3,9}\.?[-, ]*\d\d"
@@ -45,7 +47,7 @@ def read_instants(text: pd.Series, options: ReadOptions, zone: str | None) -> pd
         instants = _parse(text, options.time_format) if options.time_format else _parse_iso(text)
     except (ValueError, re.error) as error:
         raise NextppError(f"Cannot use the --time-format {options.time_format!r}: {error}") from None
-    unread = instants.isna() & (text != "")
+    unread = instants.isna() & text.str.len().between(1, _LONGEST)
     if unread.any() and not options.time_format:
         tidy = _tidy(text[unread], options.date_order, zone)
         overflow = pd.to_timedelta(tidy.str.contains(r"\d:\d\d:60") + 86_400 * tidy.str.contains(r"[T ]24:00"), "s")
@@ -75,6 +77,8 @@ def _parse(text: pd.Series, layout: str) -> pd.Series:
 def _rewrite(text: pd.Series, rewrites: dict[str, str]) -> pd.Series:
     """Through Arrow, because pandas leaves any replacement with a group in it to Python, which is far slower."""
     values = pa.array(text, pa.large_string())
+    if not pc.any(pc.match_substring_regex(values, "|".join(rewrites))).as_py():
+        return text
     for pattern, replacement in rewrites.items():
         values = pc.replace_substring_regex(values, pattern, replacement)
     return values.to_pandas().set_axis(text.index)
@@ -83,19 +87,21 @@ def _rewrite(text: pd.Series, rewrites: dict[str, str]) -> pd.Series:
 def _tidy(text: pd.Series, order: str | None, zone: str | None) -> pd.Series:
     text = _rewrite(text if text.str.isascii().all() else text.str.normalize("NFKC"), _REWRITES)
 
-    def offset(match: re.Match[str]) -> str:
-        if match[1] not in OFFSET_HOURS and zone is None:
-            raise NextppError(f"The time zone {match[1]!r} could be one of several. Name it with --timezone.")
-        return f"{OFFSET_HOURS[match[1]]:+03}:00" if match[1] in OFFSET_HOURS else ""
-
     worded = text[text.str.contains("[A-Za-z]{2}")].str.replace(_SHORT_YEAR, _with_century, regex=True)
-    text = worded.str.replace(_ABBREVIATION, offset, regex=True).reindex(text.index).fillna(text)
+    if len(worded):
+        offsets = offsets_of(set(worded.str.extract(_ABBREVIATION)[0].dropna()), zone)
+        text = text.mask(
+            text.index.isin(worded.index),
+            worded.str.replace(_ABBREVIATION, lambda match: offsets[match[1]], regex=True),
+        )
     return _year_first(text, order).str.strip()
 
 
 def _year_first(text: pd.Series, order: str | None) -> pd.Series:
     """Rewrite dates such as 31/12/2019 as 2019-12-31, in the one order that fits them all."""
-    dated = text[text.str.match(_NUMERIC_DATE)]
+    codes, beginnings = pd.factorize(text.str[:_DATE_LENGTH])  # few differ, so each is worked on once
+    heads = pd.Series(beginnings, text.index[np.unique(codes, return_index=True)[1]])
+    dated = heads[heads.str.match(_NUMERIC_DATE)]
     if dated.empty:
         return text
     days, clocks = (_rewrite(dated, {_NUMERIC_DATE: groups}) for groups in (r"\1 \2 \3", r"\4"))
@@ -118,7 +124,7 @@ def _year_first(text: pd.Series, order: str | None) -> pd.Series:
                 "(day, month, year). Say which with --date-order."
             )
     rewritten = days.map(readings[best].where(valid[best], "?").set_axis(distinct)) + " " + clocks
-    return rewritten.reindex(text.index).fillna(text)
+    return rewritten.reindex(heads.index).fillna(heads).take(codes).set_axis(text.index) + text.str[_DATE_LENGTH:]
 
 
 def _with_century(year: re.Match[str]) -> str:

@@ -4,7 +4,6 @@ import csv
 import io
 import itertools
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from nextpp.errors import NextppError
-from nextpp.limits import check_lines
+from nextpp.limits import LimitError, check_blanks, check_columns, check_lines
 from nextpp.sources import spaced
 from nextpp.sources.grid import ROWS_TO_SNIFF, Row, find_header, name_columns, no_header, usual_width
 
@@ -32,17 +31,19 @@ class _Layout(NamedTuple):
 def read_delimited(text: str) -> pd.DataFrame:
     if not text or text.isspace():
         raise NextppError("The file is empty.")
-    lines = io.StringIO(text.replace("\0", "").replace("\r\r\n", "\n"), newline=None).readlines()
-    check_lines(len(lines))
+    text = text.replace("\0", "").replace("\r\r\n", "\n")
+    check_lines(max(text.count("\n"), text.count("\r")))
+    lines = io.StringIO(text, newline=None).readlines()
     layout = _find_layout(lines)
     if layout is None:
         raise no_header()
     body = lines[layout.lines_above :]
-    if layout.separator != " ":
-        return name_columns(_separated(body, layout), layout.header)
-    return name_columns(
-        _cells(spaced.rows(body, layout.header), range(layout.lines_above + 1, len(lines) + 1)), layout.header
-    )
+    rows: dict[int, Row]
+    if layout.separator == " ":
+        rows = dict(enumerate(spaced.rows(body, layout.header), layout.lines_above + 1))
+    else:
+        rows = _separated(body, layout)
+    return name_columns(_cells(rows, len(layout.header)), layout.header)
 
 
 def read_regular(content: bytes) -> pd.DataFrame | None:
@@ -53,8 +54,8 @@ def read_regular(content: bytes) -> pd.DataFrame | None:
     lines = sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks) + (not content.endswith(b"\n"))
     check_lines(lines)
     head = content[: 2**18].decode("utf-8-sig", "replace")
-    layout = _find_layout(head.split("\n"))
-    if layout is None or layout.separator == " " or re.search('[\0\ufffd](?!$)|\r(?!\n|$)|[,;|\t] "', head):
+    layout = None if re.search('[\0\ufffd](?!$)|\r(?!\n|$)|[,;|\t] "', head) else _find_layout(head.split("\n"))
+    if layout is None or layout.separator == " ":
         return None
     names = [str(column) for column in range(layout.width)]
     try:
@@ -76,7 +77,7 @@ def _find_layout(lines: list[str]) -> _Layout | None:
     """The separator is the one under which a row names the most known columns; the earlier listed, in a tie."""
     head = [line[: csv.field_size_limit() // 2].replace("\r", "").rstrip("\n") for line in lines[:ROWS_TO_SNIFF]]
     found = []
-    for separator in _SEPARATORS:
+    for separator in (each for each in _SEPARATORS if each in "\t " or any(each in line for line in head)):
         rows = [_fields(line, separator) for line in head]
         width = usual_width(rows)
         if header := find_header(rows, width):
@@ -87,6 +88,8 @@ def _find_layout(lines: list[str]) -> _Layout | None:
     (_, rank), layout = max(found, key=lambda each: each[0], default=((False, 0), None))
     if rank <= 0 and _is_zmap(rows):
         return _Layout(" ", [*_ZMAP, *["uncertainty"] * width][:width], 0, width)
+    if layout:
+        check_columns(max(layout.width, len(layout.header)))
     return layout
 
 
@@ -96,20 +99,27 @@ def _fields(line: str, separator: str) -> list[str]:
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
 
 
-def _separated(lines: list[str], layout: _Layout) -> pd.DataFrame:
-    reader, rows, start = csv.reader(lines, delimiter=layout.separator, skipinitialspace=True), {}, 0
+def _separated(lines: list[str], layout: _Layout) -> dict[int, Row]:
+    reader, start = csv.reader(lines, delimiter=layout.separator, skipinitialspace=True), 0
+    rows: dict[int, Row] = {}
     try:
         for row in reader:
             if reader.line_num > start + 1:  # a quoted line break, or a stray quote that has swallowed rows
                 list(csv.reader(lines[start : reader.line_num], reader.dialect, strict=True))
             rows[layout.lines_above + start + 1], start = tuple(row), reader.line_num
     except csv.Error:
-        raise NextppError(f"Line {layout.lines_above + start + 1} opens a quotation that is never closed.") from None
-    return _cells(rows.values(), rows)
+        number, longest = layout.lines_above + start + 1, csv.field_size_limit()
+        if len(lines[start]) > longest:
+            raise LimitError(f"Line {number} is past the limit of {longest:,} characters in a field.") from None
+        raise NextppError(f"Line {number} opens a quotation that is never closed.") from None
+    return rows
 
 
-def _cells(rows: Iterable[Row], lines: Iterable[int]) -> pd.DataFrame:
-    columns, numbers = list(itertools.zip_longest(*rows, fillvalue="")), pd.Index(list(lines), name="line")
+def _cells(rows: dict[int, Row], names: int) -> pd.DataFrame:
+    """From the rows by line. Of the fields past the names, those after the first are joined."""
+    check_blanks(len(rows), names, sum(map(len, rows.values())))
+    cut = (row if len(row) <= names + 2 else (*row[: names + 1], "".join(row[names + 1 :])) for row in rows.values())
+    columns, numbers = list(itertools.zip_longest(*cut, fillvalue="")), pd.Index(list(rows), name="line")
     return pd.DataFrame(dict(enumerate(columns or [[""] * len(numbers)])), numbers, dtype=str)
 
 

@@ -12,8 +12,8 @@ import pandas as pd
 from nextpp.errors import NextppError
 from nextpp.events.catalog import Events, Source
 from nextpp.events.splits import PARTS
-from nextpp.events.times import UNNAMED_UNIT
-from nextpp.limits import MAX_MARKS, check_events, check_limit
+from nextpp.events.times import LARGEST_TIME, UNNAMED_UNIT
+from nextpp.limits import check_events, check_marks
 
 PICKLE_SUFFIXES = (".pkl", ".pickle")
 SUFFIXES = (".json", ".jsonl", ".ndjson", *PICKLE_SUFFIXES)
@@ -47,10 +47,12 @@ def read_splits(files: Sequence[tuple[str, Any]], source: Source) -> Events:
     if not lengths.any():
         raise NextppError(f"There are no events here. Expected {_LAYOUT}.")
     time, mark = np.concatenate(times), np.concatenate(marks)
-    if not (np.isfinite(time).all() and np.isfinite(mark).all() and (mark >= 0).all() and (mark % 1 == 0).all()):
+    if not (
+        (np.abs(time) < LARGEST_TIME).all() and np.isfinite(mark).all() and (mark >= 0).all() and (mark % 1 == 0).all()
+    ):
         raise NextppError("Every `time_since_start` must be a number, and every `type_event` a whole number from 0 up.")
     mark_count = max(mark_count, int(mark.max()) + 1)
-    check_limit(mark_count, MAX_MARKS, "marks", "Merge rare marks.")
+    check_marks(mark_count, "Merge rare marks.")
 
     sequences = pd.DataFrame({"part": [part or "train" for part in parts]})
     labels = sequences.groupby("part").cumcount().astype(str)

@@ -6,8 +6,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from lxml import etree
 
 from nextpp.errors import NextppError
@@ -25,6 +26,7 @@ _CSV_NAMES = {
         "near_duplicate": "nearDuplicate",
     },
 }
+_FORMULA = r"\s*[-=+@]|[\t\r]"
 _BED = "http://quakeml.org/xmlns/bed/1.2"
 
 
@@ -59,15 +61,31 @@ def check_free(path: str | os.PathLike[str], overwrite: bool) -> Path:
 
 def spreadsheet_bytes(table: pd.DataFrame) -> bytes:
     """CSV in which text that a spreadsheet would run as a formula has an apostrophe before it."""
-    written = {}
-    for name, column in table.items():
-        if column.dtype.kind == "M":
-            column = _iso(column)
-        elif column.dtype.kind not in "fiub":
-            text = column.astype(str).fillna("")
-            column = text.mask(text.str.match(r"[-=+@\t\r]") & ~text.str.fullmatch(r"-\d+(?:\.\d+)?"), "'" + text)
-        written[name] = column
-    return pd.DataFrame(written).to_csv(index=False, lineterminator="\n").encode("utf-8-sig")
+    header = _fields(pd.Series(table.columns.map(str)))
+    columns = [pa.concat_arrays([header[at : at + 1], _fields(table.iloc[:, at])]) for at in range(table.shape[1])]
+    lines = pc.binary_join_element_wise(*columns, pa.scalar(",", pa.large_string()))
+    return "\n".join([*lines.to_pylist(), ""]).encode("utf-8-sig")
+
+
+def _fields(column: pd.Series) -> Any:
+    """As an Arrow array, since pandas writes CSV many times slower."""
+    if column.dtype.kind == "M":
+        text = _iso(column)
+    elif column.dtype.kind == "f":
+        text = _cast_to_text(column)
+        text = text.where(text.str.contains("[.en]") | text.isna(), text + ".0")
+    elif column.dtype.kind in "iub":
+        text = column.astype(str)
+    else:
+        codes, distinct = pd.factorize(column.astype(str).fillna(""))
+        text = pd.Series(distinct, dtype=str)
+        text = text.mask(text.str.match(_FORMULA) & ~text.str.fullmatch(r"-\d+(?:\.\d+)?"), "'" + text)
+        text = text.mask(text.str.contains('[",\r\n]'), '"' + text.str.replace('"', '""') + '"').take(codes)
+    return pa.chunked_array(pa.array(text.fillna(""), pa.large_string())).combine_chunks()
+
+
+def _cast_to_text(column: pd.Series) -> pd.Series:
+    return pa.array(column).cast(pa.large_string()).to_pandas().astype(str).set_axis(column.index)
 
 
 def csv_bytes(events: Events) -> bytes:
@@ -79,8 +97,7 @@ def csv_bytes(events: Events) -> bytes:
 
 
 def _iso(instants: pd.Series) -> pd.Series:
-    text = np.datetime_as_string(instants.dt.tz_localize(None).to_numpy(), unit="us", timezone="UTC")
-    return pd.Series(text, instants.index).where(instants.notna(), "")
+    return (_cast_to_text(instants.dt.tz_localize(None).dt.as_unit("us")).str.replace(" ", "T") + "Z").fillna("")
 
 
 def can_write_quakeml(events: Events) -> bool:
@@ -124,7 +141,7 @@ def _event(number: int, row: Any) -> Any:
         if value != "" and not pd.isna(value):
             for tag in path.split("/"):
                 parent = etree.SubElement(parent, tag)
-            parent.text = re.sub(r"[\x00-\x1f]", " ", str(value))
+            parent.text = re.sub(r"[\x00-\x1f\ufffe\uffff]", " ", str(value))
 
     name = re.sub(r"[^\w.-]", "_", row.id, flags=re.ASCII) or f"event{number}"
     origin_id, magnitude_id = f"smi:local/origin/{number}", f"smi:local/magnitude/{number}"

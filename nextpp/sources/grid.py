@@ -7,12 +7,13 @@ from collections.abc import Sequence
 import pandas as pd
 
 from nextpp.errors import NextppError
+from nextpp.limits import check_columns
 from nextpp.sources.names import known_roles, role_of
 
 ROWS_TO_SNIFF = 300
 Row = Sequence[str]
 
-_DATE_OR_CLOCK = re.compile(r"\d+[-/.]\d+[-/.]\d+|\d:\d\d")
+_DATE_OR_CLOCK = re.compile(r"\d[-/.]\d+[-/.]\d|\d:\d\d")
 _NUMBER = re.compile(r"[-+]?[\d.,]+")
 
 
@@ -56,6 +57,7 @@ def no_header() -> NextppError:
 def name_columns(cells: pd.DataFrame, header: Row) -> pd.DataFrame:
     """`cells` are the rows below the header. Blank rows, notes and repeats of the header are not data."""
     names = header_names(header)
+    check_columns(len(names))
     wordy = cells[~cells[0].between("0", ":", inclusive="left")]  # rows that do not begin with a digit
     first, second = wordy[0].str.strip(), wordy.get(1, wordy[0]).str.strip()
     suspects = wordy[first.str.match("[#%/]") | (first == header[0].strip()) | (first == "") | (second == "")]

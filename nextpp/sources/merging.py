@@ -11,7 +11,7 @@ import pandas as pd
 from nextpp.errors import NextppError, listing
 from nextpp.events.catalog import Events, Source
 from nextpp.events.cleaning import clean
-from nextpp.limits import MAX_MARKS, check_events, check_limit
+from nextpp.limits import check_events, check_marks
 from nextpp.sources.formats import Opened, as_bulletin
 from nextpp.sources.tabular import Rows, read_rows
 
@@ -32,6 +32,7 @@ def merge(files: Sequence[Opened], source: Source, remembered: Source | None) ->
     header = () if files[0].table is None else tuple(map(str, files[0].table.columns))
     if remembered is not None and remembered.header == header:
         source = replace(source, options=source.options.over(remembered.options.layout))
+    check_events(sum(len(file.table) for file in files if file.table is not None))
     parts: list[Rows] = []
     notices, dropped = [], Counter[str]()
     empty = [file.name for file in files if file.table is not None and file.table.empty]
@@ -46,16 +47,15 @@ def merge(files: Sequence[Opened], source: Source, remembered: Source | None) ->
                 f"Cannot merge {file.name!r}, with {_kind(part)}, and {files[0].name!r}, with {_kind(parts[0])}."
             )
         parts.append(part)
-        check_events(sum(len(each.frame) for each in parts))
         dropped.update(part.dropped)
         notices += [f"In {file.name!r}: {notice}" if len(files) > 1 else notice for notice in part.notices]
 
     frame = pd.concat([part.frame for part in parts], ignore_index=True)
-    for role in {"mark", "sequence"} & set(frame):
-        frame[role] = pd.Categorical(frame[role], _natural_order(frame[role]))
     if "mark" in frame:
         advice = f"Is {parts[0].columns.get('mark')!r} the mark? Choose another with --mark-column, or merge marks."
-        check_limit(len(frame["mark"].cat.categories), MAX_MARKS, "marks", advice)
+        check_marks(frame["mark"].nunique(), advice)
+    for role in {"mark", "sequence"} & set(frame):
+        frame[role] = _in_natural_order(frame[role])
     source = replace(source, header=header, columns=parts[0].columns)
     owners = np.repeat(np.arange(len(parts)), [len(part.frame) for part in parts])
     return clean(frame, owners, parts[0].time_unit, source).noting(*notices, dropped=dropped)
@@ -75,6 +75,8 @@ def _kind(rows: Rows) -> str:
     return f"{times}, {rows.frame.columns[1]}s and {'' if 'sequence' in rows.frame else 'no '}sequence ids"
 
 
-def _natural_order(labels: pd.Series) -> list[str]:
+def _in_natural_order(labels: pd.Series) -> pd.Categorical:
     """Alphabetical, with a closing number counted as a number: case 2 comes before case 10."""
-    return sorted(labels.unique().tolist(), key=lambda label: (label.rstrip("0123456789"), len(label), label))
+    codes, distinct = pd.factorize(labels)
+    order = sorted(distinct.tolist(), key=lambda label: (label.rstrip("0123456789"), len(label), label))
+    return pd.Categorical.from_codes(codes, distinct).reorder_categories(order)

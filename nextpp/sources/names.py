@@ -53,16 +53,21 @@ _PATTERNS = {
     "updated": (r"(last)?update[d]?(time|at)?|modification(time|date)|modified",),
     "place": (r"place|(event)?location(name)?|region(name)?|flynnregion|locality|description",),
 }
+_LONGEST = 200  # of a name, the letters that count
 _COMPILED = {role: [re.compile(pattern) for pattern in patterns] for role, patterns in _PATTERNS.items()}
 
 
 @lru_cache(maxsize=4_096)
 def key(name: str) -> str:
     """A name without its case, accents, punctuation, bracketed unit or time zone."""
-    plain = unicodedata.normalize("NFKD", name.casefold())
+    plain = unicodedata.normalize("NFKD", name[:_LONGEST].casefold())
     plain = re.sub(r"\(.*?\)|\[.*?\]", "", plain) or plain
     words = re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", plain)))
     return re.sub(r"^(utc|gmt|local)(?=time|date)|(?<=.)(utc|gmt|local)$", "", words)
+
+
+def says_utc(name: str) -> bool:
+    return bool(re.search(r"(?i)(?:utc|gmt)(?!\s*[-+]\s*\d)", name))
 
 
 def matches(header: Iterable[str], role: str) -> list[list[int]]:

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from nextpp.errors import NextppError
 
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_NUMBER = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _THOUSANDS = r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?"
 _PLAUSIBLE_MAGNITUDES = (-8, 9.89)  # outside lie placeholders such as -9.99, 9.9 and 99
 _DEEPEST_KM = 900
@@ -19,8 +19,20 @@ _ANGLE = (
 )
 
 
+def writable(text: str) -> str:
+    """With a sign in place of half a character, which JSON and file names can hold and UTF-8 cannot."""
+    return text.encode(errors="replace").decode()
+
+
+def _strings(column: pd.Series) -> pd.Series:
+    try:
+        return column.astype(str)
+    except (UnicodeError, pa.ArrowInvalid):
+        raise NextppError(f"Column {column.name!r} holds values that are not valid text. Save it as UTF-8.") from None
+
+
 def as_text(column: pd.Series) -> pd.Series:
-    return column.astype(str).fillna("").str.strip()
+    return _strings(column).fillna("").str.strip()
 
 
 def read_text(column: pd.Series) -> pd.Series:
@@ -32,7 +44,8 @@ def read_text(column: pd.Series) -> pd.Series:
 def read_labels(column: pd.Series) -> pd.Series:
     """Names, with the differences that cannot be seen taken out."""
     codes, distinct = pd.factorize(read_text(column))
-    labels = pd.Series(distinct, dtype=str).str.normalize("NFC").str.replace("[\\s\xa0]+", " ", regex=True)
+    labels = pd.Series(distinct, dtype=str).str.replace("[\\x00\u200b\ufeff]", "", regex=True).str.normalize("NFC")
+    labels = labels.str.replace("[\\s\xa0]+", " ", regex=True).str.strip()
     labels = labels.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)  # whole numbers saved as floats
     return labels.where(labels != "").take(codes).set_axis(column.index)
 
@@ -45,10 +58,11 @@ def read_numbers(column: pd.Series, decoration: str | None = None, small: bool =
     if column.dtype.kind in "iuf":
         numbers = column.astype(np.float64)
     else:
+        text = _strings(column)
         try:
-            numbers = _cast(column.mask(column == ""))
+            numbers = _cast(text.mask(text == ""))
         except pa.ArrowInvalid:
-            text = _plain(as_text(column), decoration)
+            text = _plain(as_text(text), decoration)
             text = text.str.replace(",", ".") if small else _with_decimal_points(text, column.name)
             numbers = _cast(text.where(text.str.fullmatch(_NUMBER)))
     return numbers.where(np.isfinite(numbers))

@@ -11,6 +11,7 @@ from nextpp.errors import NextppError
 from nextpp.limits import check_events
 
 COLUMNS = ("time", "latitude", "longitude", "depth (m)", "mag", "magType", "id", "updated", "place", "type")
+_DOCTYPE = "This XML declares a DOCTYPE, which no catalog needs and which is unsafe to read. Remove it."
 _SAFE = {"resolve_entities": False, "no_network": True, "load_dtd": False}
 
 
@@ -21,17 +22,22 @@ class BrokenXmlError(NextppError):
 
 def root_name(content: bytes) -> str | None:
     """The name of the outermost element, if this begins as XML."""
+    start = content[:1_000].lstrip()
     try:
         _, root = next(etree.iterparse(io.BytesIO(content.lstrip()), events=("start",), **_SAFE))
-    except (etree.XMLSyntaxError, StopIteration):
+    except etree.XMLSyntaxError as error:
+        if start.startswith((b"<?xml", b"<!DOCTYPE")) and b"<html" not in start.lower():
+            raise NextppError(_DOCTYPE) if b"<!DOCTYPE" in start else BrokenXmlError(error) from None
         return None
-    if root.getroottree().docinfo.doctype and etree.QName(root).localname.lower() != "html":
-        raise NextppError("This XML declares a DOCTYPE, which no catalog needs and which is unsafe to read. Remove it.")
-    return str(etree.QName(root).localname).lower()
+    name = str(root.tag).rpartition("}")[2].rpartition(":")[2].lower()
+    if root.getroottree().docinfo.doctype and name != "html":
+        raise NextppError(_DOCTYPE)
+    return name
 
 
 def read_quakeml(content: bytes) -> pd.DataFrame:
     """A row of text for each event, from its preferred origin and magnitude."""
+    check_events(content.count(b"<event "))
     rows: list[tuple[str | None, ...]] = []
     try:
         for _, event in etree.iterparse(io.BytesIO(content.lstrip()), tag="{*}event", remove_comments=True, **_SAFE):

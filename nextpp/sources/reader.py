@@ -20,9 +20,10 @@ from nextpp.sources.bulletins import catalog_table
 from nextpp.sources.examples import EXAMPLES, example
 from nextpp.sources.fdsn import Query, download
 from nextpp.sources.formats import Opened, open_file
+from nextpp.sources.frames import numbered
 from nextpp.sources.merging import merge, naming
-from nextpp.sources.sheets import numbered
-from nextpp.sources.unpacking import is_clutter, unpack
+from nextpp.sources.numbers import writable
+from nextpp.sources.unpacking import Room, is_clutter, unpack
 
 Item: TypeAlias = str | os.PathLike[str] | IO[bytes] | IO[str] | pd.DataFrame  # or an ObsPy Catalog
 Data: TypeAlias = Item | Sequence[Item]
@@ -68,7 +69,7 @@ def read_contents(
     name: str, contents: Contents, options: ReadOptions, remembered: Source | None = None, limit_mb: int = MAX_FILE_MB
 ) -> Events:
     encoding = options.encoding or (remembered.options.encoding if remembered and remembered.name == name else None)
-    files, source = open_contents(contents, limit_mb, encoding), Source(name, options=options)
+    files, source = open_contents(contents, limit_mb, encoding), Source(writable(name), options=options)
     with ThreadPoolExecutor(1) as pool:
         digest = pool.submit(_digest, contents)
         if all(file.table is None for file in files):
@@ -80,15 +81,14 @@ def read_contents(
 
 
 def open_contents(contents: Contents, limit_mb: int, encoding: str | None) -> list[Opened]:
-    files = []
+    members: Contents = []
+    room = Room(limit_mb)
     for name, content in contents:
-        if not isinstance(content, bytes):
-            files.append(Opened(name, content))
-            continue
-        members = unpack(name, content, limit_mb)
-        for member, unpacked in members.items():
-            with naming(member, len(contents) * len(members)):
-                files += open_file(member, unpacked, encoding)
+        members += unpack(name, content, room).items() if isinstance(content, bytes) else [(name, content)]
+    files: list[Opened] = []
+    for name, content in members:
+        with naming(name, len(members)):
+            files += open_file(name, content, encoding) if isinstance(content, bytes) else [Opened(name, content)]
     if not files:
         raise NextppError("There are no files to read here.")
     return files
@@ -103,7 +103,8 @@ def _digest(contents: Contents) -> str:
 
 def _fingerprint(table: pd.DataFrame) -> bytes:
     hashable = table.set_axis(range(table.shape[1]), axis=1)
-    hashable = hashable.astype(dict.fromkeys(hashable.columns[hashable.dtypes == "object"], str))
+    for column in hashable.columns[hashable.dtypes == "object"]:
+        hashable[column] = hashable[column].map(lambda value: writable(str(value)), "ignore").astype(str)
     return pd.util.hash_pandas_object(hashable).to_numpy().tobytes()
 
 

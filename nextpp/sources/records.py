@@ -1,24 +1,42 @@
 """JSON: GeoJSON feeds, and lists of flat records."""
 
+import io
+import itertools
 import json
+import re
 from typing import Any
 
 import pandas as pd
 
 from nextpp.errors import NextppError
+from nextpp.limits import MAX_EVENTS, check_blanks, check_columns, check_lines
+from nextpp.sources.numbers import writable
+
+_NEXT_RECORD = re.compile(r"[}\]](?:,\s*+|[\r\n]++)[{\[]")
 
 
 def load_json(text: str) -> Any:
     """One JSON value, or a list of them for JSON Lines."""
+    if text.count("{") + text.count("[") > MAX_EVENTS:
+        check_lines(sum(1 for _ in itertools.islice(_NEXT_RECORD.finditer(text), 2 * MAX_EVENTS)))
+    lines_above = 0
     try:
         try:
             return json.loads(text)
         except json.JSONDecodeError as error:
             if error.msg != "Extra data":
                 raise
-            return [json.loads(line) for line in text.split("\n") if line.strip()]
-    except (ValueError, RecursionError):
-        raise NextppError("The JSON is damaged or cut short. Download or export it again.") from None
+        records = []
+        for line in io.StringIO(text, newline=None):
+            if line.strip():
+                records.append(json.loads(line.rstrip()))
+            lines_above += 1
+        return records
+    except RecursionError:
+        raise NextppError("The JSON is nested too deeply. Give each event a flat record.") from None
+    except ValueError as error:
+        number = lines_above + getattr(error, "lineno", 1)
+        raise NextppError(f"The JSON is damaged or cut short, at line {number}. Download or export it again.") from None
 
 
 def records_table(content: Any) -> pd.DataFrame:
@@ -29,10 +47,15 @@ def records_table(content: Any) -> pd.DataFrame:
             lists = [each for each in content.values() if isinstance(each, list) and each and isinstance(each[0], dict)]
             single = _feature(content) if content.get("type") == "Feature" else content
             content = lists[0] if len(lists) == 1 else [single]
-        table = pd.DataFrame([dict(record) for record in content])
+        records = [dict(record) for record in content]
     except (TypeError, ValueError, AttributeError):
         raise NextppError("This JSON holds neither GeoJSON, nor a list of records, nor EasyTPP sequences.") from None
-    return table.set_axis(pd.RangeIndex(1, len(table) + 1, name="event"))
+    names = list(dict.fromkeys(itertools.chain.from_iterable(records)))
+    check_columns(len(names))
+    check_blanks(len(records), len(names), sum(map(len, records)))
+    columns = pd.Index([writable(str(name)) for name in names], dtype=str)
+    table = pd.DataFrame(records, pd.RangeIndex(1, len(records) + 1, name="event"), pd.Index(names, object), object)
+    return table.set_axis(columns, axis=1)
 
 
 def _feature(feature: dict[str, Any]) -> dict[str, Any]:

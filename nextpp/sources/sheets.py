@@ -1,54 +1,28 @@
-"""Spreadsheets and Parquet."""
+"""Spreadsheets."""
 
 import io
 import re
 import zipfile
+from typing import Any
 
 import pandas as pd
-import pyarrow as pa
-from pyarrow import parquet
 
 from nextpp.errors import NextppError, listing
-from nextpp.limits import MAX_CELLS, check_events, check_limit
+from nextpp.limits import MAX_CELLS, MAX_FILE_MB, check_columns, check_limit, check_size
 from nextpp.sources.grid import ROWS_TO_SNIFF, find_header, name_columns, no_header
 from nextpp.sources.names import role_of
 
-
-def read_parquet(content: bytes) -> pd.DataFrame:
-    try:
-        file = parquet.ParquetFile(pa.BufferReader(content))
-        check_events(file.metadata.num_rows)
-        return numbered(file.read().to_pandas())
-    except (pa.ArrowException, OSError) as error:
-        raise NextppError("The Parquet file is damaged or cut short. Export it again.") from error
-
-
-def numbered(frame: pd.DataFrame) -> pd.DataFrame:
-    """A user's frame with its rows numbered, and an index of times as a column."""
-    if isinstance(frame.index, pd.DatetimeIndex) and (frame.index.name or "time") not in frame:
-        frame = frame.reset_index(names=frame.index.name or "time")
-    return frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="row"))
+_CELL = rb' r="%s"[^<>]*+(?<!/)>'  # with a value, and not a style alone
 
 
 def read_workbook(content: bytes) -> dict[str, pd.DataFrame]:
     """The sheet with the best header, and any others that hold the same kind of events, by name."""
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    _check_extent(content)
-    try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = {
-            name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-            for name in workbook.sheet_names
-        }
-    except CalamineError as error:
-        raise NextppError("The spreadsheet is damaged or locked. Save it again, or export it as CSV.") from error
-    found = {}
-    for name, values in sheets.items():
-        rows = [[_text(value) for value in row] for row in values]
+    sheets, found = _filled_rows(content), {}
+    for name, numbered in sheets.items():
+        rows = [[_text(value) for value in row] for row in numbered.values()]
         used = max((sum(map(bool, row)) for row in rows[:ROWS_TO_SNIFF]), default=0)
         if header := find_header(rows[:ROWS_TO_SNIFF], used):
-            cells = pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="row"), dtype=str)
+            cells = pd.DataFrame(rows, pd.Index(list(numbered), name="row"), dtype=str)
             found[name] = header[0], name_columns(cells.iloc[header[1] + 1 :], rows[header[1]])
     if not found:
         raise no_header()
@@ -68,16 +42,60 @@ def _text(value: object) -> str:
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
 
 
-def _check_extent(content: bytes) -> None:
-    """A sheet is loaded as a full rectangle, so one stray cell far from the rest could fill the memory."""
-    if not zipfile.is_zipfile(io.BytesIO(content)):
-        return
+def _filled_rows(content: bytes) -> dict[str, dict[int, list[Any]]]:
+    """Each sheet's rows, by number."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    sheets = {}
+    try:
+        if content.startswith(b"PK"):
+            _check_before_loading(content)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        for name in workbook.sheet_names:
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            _check_cells(sheet.height * sheet.width)
+            check_columns(sheet.width)
+            rows = enumerate(sheet.to_python(), sheet.start[0] + 1 if sheet.start else 1)
+            sheets[name] = {number: row for number, row in rows if row.count("") < len(row)}
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise NextppError("The spreadsheet is damaged or locked. Save it again, or export it as CSV.") from error
+    return sheets
+
+
+def _check_cells(count: int) -> None:
+    check_limit(count, MAX_CELLS, "cells in a sheet", "Delete stray cells, or export CSV.")
+
+
+def _check_before_loading(content: bytes) -> None:
+    """A sheet is loaded as a full rectangle, with its text spelt out, and the process ends if that fills the memory."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        for member in archive.namelist():
-            with archive.open(member) as file:
-                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', file.read(4_096))
-            if corner:
-                columns = sum(26**place * (letter - 64) for place, letter in enumerate(reversed(corner[1])))
-                check_limit(
-                    columns * int(corner[2]), MAX_CELLS, "cells in a sheet", "Delete stray cells, or export CSV."
-                )
+        names = archive.namelist()
+        shared = b"".join(archive.read(name) for name in names if name.endswith("sharedStrings.xml"))
+        lengths = {b"%d" % index: len(text) for index, text in enumerate(shared.split(b"</si>"))}
+        for sheet in (archive.read(name) for name in names if "worksheets/" in name):
+            columns = set(re.findall(_CELL % rb"([A-Z]{1,9})\d+", sheet))
+            rows = max(map(int, re.findall(_CELL % rb"[A-Z]+(\d{1,30})", sheet)), default=0)
+            _check_cells(rows * max(map(_column_number, columns), default=0))
+            check_size(sum(lengths.get(index, 0) for index in re.findall(rb't="s"><v>(\d+)', sheet)), MAX_FILE_MB)
+        if "content.xml" in names:
+            for table in archive.read("content.xml").split(b"<table:table "):
+                _check_cells(_open_document_cells(table))
+
+
+def _open_document_cells(table: bytes) -> int:
+    """The size of the rectangle that reaches the last value. A row or a cell may stand for any number like it."""
+    rows = height = width = 0
+    for row in table.split(b"<table:table-row")[1:]:
+        rows += 1 + _repeats(b"rows", row)
+        if (last := row.rfind(b"value-type=")) >= 0:
+            filled = row[: row.find(b">", last)]
+            height, width = rows, max(width, filled.count(b"<table:table-cell") + _repeats(b"columns", filled))
+    return height * width
+
+
+def _repeats(what: bytes, xml: bytes) -> int:
+    return sum(int(count) - 1 for count in re.findall(rb'%s-repeated="(\d{1,30})"' % what, xml))
+
+
+def _column_number(letters: bytes) -> int:
+    return sum(26**place * (letter - 64) for place, letter in enumerate(reversed(letters)))

@@ -10,6 +10,7 @@ import pandas as pd
 
 from nextpp.errors import NextppError
 from nextpp.events.options import ReadOptions
+from nextpp.events.times import LARGEST_TIME
 from nextpp.limits import check_events
 from nextpp.sources.columns import choose_columns
 from nextpp.sources.numbers import (
@@ -29,6 +30,7 @@ _READERS: dict[str, Callable[[pd.Series], pd.Series]] = {
     **{"latitude": partial(read_degrees, limit=90), "longitude": partial(read_degrees, limit=360)},
     **dict.fromkeys(("type", "magnitude_type", "id", "place"), read_text),
 }
+_YEARS = pd.Timestamp("0001-01-02", tz="UTC"), pd.Timestamp("9999-12-30", tz="UTC")  # the ends are placeholders
 _REQUIRED = ("time", "magnitude", "mark", "sequence")
 
 
@@ -55,7 +57,12 @@ def read_rows(table: pd.DataFrame, options: ReadOptions) -> Rows:
         revised = {"updated": _revision_times(raw["updated"], options)} if {"updated", "id"} <= set(raw) else {}
         columns = {role: future.result() for role, future in others.items()}
     frame = pd.DataFrame(
-        {"time": times, **({} if {"magnitude", "mark"} & set(raw) else {"mark": "event"}), **columns, **revised},
+        {
+            "time": _in_range(times),
+            **({} if {"magnitude", "mark"} & set(raw) else {"mark": "event"}),
+            **columns,
+            **revised,
+        },
         copy=False,
     )
     notices = _fill_magnitudes(frame, raw)
@@ -74,6 +81,11 @@ def read_rows(table: pd.DataFrame, options: ReadOptions) -> Rows:
         dropped,
         notices,
     )
+
+
+def _in_range(times: pd.Series) -> pd.Series:
+    """Without times that no date could be written for, or whose differences could overflow."""
+    return times.where(times.between(*_YEARS) if times.dtype.kind == "M" else times.abs() < LARGEST_TIME)
 
 
 def _fill_magnitudes(frame: pd.DataFrame, raw: Mapping[str, pd.Series]) -> list[str]:

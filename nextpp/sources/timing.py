@@ -11,7 +11,7 @@ from nextpp.sources.counts import from_numbers, midnights
 from nextpp.sources.dates import full_years, read_instants
 from nextpp.sources.names import key
 from nextpp.sources.numbers import as_text, read_decimals
-from nextpp.sources.zones import choose_zone, localize
+from nextpp.sources.zones import check_same_clock, choose_zone, localize
 
 TIME_ROLES = ("time", "date", "year", "month", "day", "day_of_year", "hour", "minute", "second", "millisecond")
 # For each part of a clock: the seconds in one, and its largest value.
@@ -37,7 +37,10 @@ def read_times(raw: Mapping[str, pd.Series], options: ReadOptions) -> tuple[pd.S
     zone = choose_zone([raw[role] for role in TIME_ROLES if role in raw], raw.get("zone"), text, options.timezone)
     if column is None:  # hours are added to a local midnight, and so before the zone is applied
         return localize(read_instants(text, options, None).dt.tz_localize(None) + _clock_parts(raw), zone), "days"
-    return read_instants(text, options, zone) + _clock_parts(raw), "days"
+    instants = read_instants(text, options, zone) + _clock_parts(raw)
+    if days is not None and zone is None:
+        check_same_clock(next(raw[role] for role in ("date", "day", "day_of_year") if role in raw), column, instants)
+    return instants, "days"
 
 
 def _on_days(days: pd.Series, clocks: pd.Series) -> pd.Series:

@@ -2,54 +2,83 @@
 
 import gzip
 import io
+import lzma
 import zipfile
 import zlib
+from dataclasses import dataclass
 from pathlib import PurePosixPath
+from typing import IO
 
 from nextpp.errors import NextppError
-from nextpp.limits import check_lines, check_size
+from nextpp.limits import MAX_FILES, check_limit, check_lines, check_size
 
 _CHUNK = 2**18
+_DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
-def unpack(name: str, content: bytes, limit_mb: int) -> dict[str, bytes]:
+@dataclass
+class Room:
+    """What the files that are read together have taken of the limits."""
+
+    limit_mb: int
+    files: int = 0
+    size: int = 0
+    lines: int = 0
+
+    def take(self, files: int = 0, size: int = 0, lines: int = 0) -> None:
+        self.files, self.size, self.lines = self.files + files, self.size + size, self.lines + lines
+        check_limit(self.files, MAX_FILES, "files", "Join them into fewer.")
+        check_size(self.size, self.limit_mb)
+        check_lines(self.lines - self.files)
+
+
+def unpack(name: str, content: bytes, room: Room) -> dict[str, bytes]:
     """The files inside a gzip or zip file; any other file, a spreadsheet included, as it is."""
-    check_size(len(content), limit_mb)
     try:
         if content.startswith(b"\x1f\x8b"):
-            return {name.removesuffix(".gz"): _gunzip(content, limit_mb)}
+            return {name.removesuffix(".gz"): _gunzip(content, room)}
         if content.startswith(b"PK\x03\x04"):
-            return _unzip(name, content, limit_mb)
-    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError) as error:
+            return _unzip(name, content, room)
+    except NextppError:
+        raise
+    except _DAMAGE as error:
         raise NextppError(f"{name!r} is damaged, cut short or locked. Download it again, or unpack it.") from error
+    room.take(files=1, size=len(content))
     return {name: content}
 
 
-def _gunzip(content: bytes, limit_mb: int) -> bytes:
+def _gunzip(content: bytes, room: Room) -> bytes:
     """Measured first, since the size that a gzip file declares cannot be trusted."""
-    size = lines = 0
+    room.take(files=1)
     with gzip.open(io.BytesIO(content)) as file:
-        line_per_event = not file.peek(1).lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"<", b"{", b"["))
-        while chunk := file.read(_CHUNK):
-            size, lines = size + len(chunk), lines + line_per_event * chunk.count(b"\n")
-            check_size(size, limit_mb)
-            check_lines(lines)
+        _measure(file, room)
     return gzip.decompress(content)
 
 
-def _unzip(name: str, content: bytes, limit_mb: int) -> dict[str, bytes]:
+def _unzip(name: str, content: bytes, room: Room) -> dict[str, bytes]:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        check_size(sum(member.file_size for member in archive.infolist()), limit_mb)  # zipfile reads no further
+        check_size(sum(member.file_size for member in archive.infolist()), room.limit_mb)  # zipfile reads no further
         members = archive.namelist()
-        if {"[Content_Types].xml", "mimetype"} & set(members):
-            return {name: content}
-        if archive.comment.startswith(b"CSZ"):  # ObsPy's format, whose other members are picks
+        if len(set(members)) < len(members):
+            raise NextppError(f"{name!r} holds two files of one name. Unpack it, and keep those that you want.")
+        is_workbook = bool({"[Content_Types].xml", "mimetype"} & set(members))
+        if archive.comment.startswith(b"CSZ") and "events.csv" in members:  # ObsPy's, whose other members are picks
             members = ["events.csv"]
-        return {
-            member: archive.read(member)
-            for member in members
-            if not member.endswith("/") and not is_clutter(PurePosixPath(member).name)
-        }
+        if not is_workbook:
+            members = [each for each in members if not each.endswith("/") and not is_clutter(PurePosixPath(each).name)]
+        room.take(files=len(members))
+        for member in members:
+            with archive.open(member) as file:
+                _measure(file, room)
+        return {name: content} if is_workbook else {member: archive.read(member) for member in members}
+
+
+def _measure(file: io.BufferedIOBase | IO[bytes], room: Room) -> None:
+    chunk = file.read(_CHUNK)
+    line_per_event = b"\0" not in chunk and not chunk.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"<", b"{", b"["))
+    while chunk:
+        room.take(size=len(chunk), lines=line_per_event and chunk.count(b"\n"))
+        chunk = file.read(_CHUNK)
 
 
 def is_clutter(name: str) -> bool:

@@ -2,11 +2,19 @@
 
 import io
 import pickle
-from typing import Any
+import re
+from collections.abc import Callable
+from typing import Any, ClassVar
 
 import numpy as np
 
 from nextpp.errors import NextppError
+
+# The opcodes of lists, dictionaries, numbers and short names, with a memo of under 2^25 entries.
+_LISTS_AND_DICTS = re.compile(
+    rb"(?s)(?:[hKq\x80].|[G\x95].{8}|[]}(uesaN\x94]|[Jj].{4}|M..|r...[\0\1]|%s)*+\."
+    % b"|".join(rb"(?:[U\x8c]\x%02x|X\x%02x\0\0\0).{%d}" % (size, size, size) for size in range(40))
+)
 
 
 class _Dtype:
@@ -44,7 +52,7 @@ _STAND_INS = {
 }
 
 
-class _PlainUnpickler(pickle.Unpickler):
+class _Plain:
     def find_class(self, module: str, name: str) -> Any:
         key = (module.replace("numpy._core", "numpy.core"), name)
         if key not in _STAND_INS:
@@ -57,9 +65,30 @@ class _PlainUnpickler(pickle.Unpickler):
         return stand_in and (lambda *arguments: stand_in(*arguments))
 
 
+class _QuickUnpickler(_Plain, pickle.Unpickler):
+    pass
+
+
+def _as_list(load: Callable[[Any], None]) -> Callable[[Any], None]:
+    def load_list(unpickler: Any) -> None:
+        load(unpickler)
+        unpickler.stack[-1] = list(unpickler.stack[-1])
+
+    return load_list
+
+
+class _WaryUnpickler(_Plain, pickle._Unpickler):
+    """Python's slower one, which reserves no memory on a file's word. Nested tuples can take for ever to hash."""
+
+    dispatch: ClassVar = pickle._Unpickler.dispatch.copy()
+    dispatch.update({code: _as_list(pickle._Unpickler.dispatch[code]) for code in b"t\x85\x86\x87\x91"})
+    dispatch[pickle.BYTEARRAY8[0]] = dispatch[pickle.BINBYTES8[0]]
+
+
 def load_plain(content: bytes) -> Any:
+    unpickler = _QuickUnpickler if _LISTS_AND_DICTS.fullmatch(content) else _WaryUnpickler
     try:
-        return _PlainUnpickler(io.BytesIO(content), encoding="latin-1").load()
+        return unpickler(io.BytesIO(content), encoding="latin-1").load()
     except NextppError:
         raise
     except Exception as error:  # a damaged pickle can raise nearly anything

@@ -9,10 +9,12 @@ import numpy as np
 import pandas as pd
 
 from nextpp.errors import NextppError, listing
+from nextpp.events.times import to_days
+from nextpp.sources.names import says_utc
 from nextpp.sources.numbers import as_text
 
 ZONED = r"(?i)(?::\d\d|T\d{4,6})(?:[.,]\d+)?\s*(?:[ap]m\s*)?(?:z|utc|gmt|[-+]\d\d?(?::?\d\d)?)(?: \d{4})?$"
-# Only abbreviations with one usual meaning: CST, IST and BST each have several.
+# CST, IST and BST are left out: each has several usual meanings.
 OFFSET_HOURS = {
     **{"UT": 0, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "TRT": 3},
     **{"WIB": 7, "WITA": 8, "WIT": 9, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13},
@@ -30,7 +32,7 @@ def choose_zone(
     if given or text.iloc[:1_000].str.contains(ZONED).all():
         return given
     names = [str(column.name) for column in columns]
-    if any(re.search(r"(?i)(?:utc|gmt)(?!\s*[-+]\s*\d)", name) for name in names):
+    if any(map(says_utc, names)):
         return None
     if named := next(filter(None, map(_zone_in_name, names)), None):
         return named
@@ -45,8 +47,10 @@ def choose_zone(
 def _zone_in_name(name: str) -> str | None:
     """As in `Time (JST)` or `time UTC+8`."""
     if offset := re.search(r"(?i)(?:utc|gmt)\s*([-+])\s*(\d\d?)(?::?(\d\d))?", name):
+        if int(offset[2]) > 14 or int(offset[3] or 0) > 59:
+            raise NextppError(f"The column {name!r} names no real time zone. Name one with --timezone.")
         return f"{offset[1]}{int(offset[2]):02}:{offset[3] or '00'}"
-    words = set(re.findall(r"[A-Z]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).upper()))
+    words = _words(name)
     if fixed := words.intersection(_FIXED_IN_HEADERS):
         return f"{OFFSET_HOURS[fixed.pop()]:+03}:00"
     if words & _LOCAL or re.search(
@@ -54,6 +58,40 @@ def _zone_in_name(name: str) -> str | None:
     ):
         raise NextppError(f"The column {name!r} is in local time. Name its zone with --timezone, such as Asia/Tokyo.")
     return None
+
+
+def offsets_of(abbreviations: set[str], zone: str | None) -> dict[str, str]:
+    """What to write for each abbreviation in a column's values; nothing, where `zone` stands in for it.
+
+    PST is also the time of the Philippines and of Pakistan, so only PDT beside it, or the zone, makes it America's.
+    """
+    winter = pd.Timestamp("2020-01-01", tz=zone).utcoffset()
+    american = "PDT" in abbreviations or winter == pd.Timedelta(hours=OFFSET_HOURS["PST"])
+    known = {name: f"{hours:+03}:00" for name, hours in OFFSET_HOURS.items() if name != "PST" or american}
+    if zone is None and (unknown := abbreviations - set(known)):
+        raise NextppError(f"The time zone {min(unknown)!r} could be one of several. Name it with --timezone.")
+    return {name: known.get(name, "") for name in abbreviations}
+
+
+def check_same_clock(date: pd.Series, clock: pd.Series, instants: pd.Series) -> None:
+    """Refuse local dates beside UTC times of day: by the date's name, or by where the order of rows begins a day."""
+    if not says_utc(str(clock.name)) or says_utc(str(date.name)):
+        return
+    days = to_days(instants.dropna().iloc[:20_000])
+
+    def out_of_order(times: np.ndarray) -> int:
+        return min(int((np.diff(times) < 0).sum()), int((np.diff(times) > 0).sum()))
+
+    mended = min(out_of_order(days + (days % 1 < half_hours / 48)) for half_hours in range(1, 48))
+    if _words(str(date.name)) & _LOCAL or out_of_order(days) > 2 + 10 * mended:
+        raise NextppError(
+            f"The dates in {date.name!r} are local, but the times in {clock.name!r} are UTC, so some events would be a "
+            "day out. Use the local times, with --time-column and --timezone, or add a column of UTC dates."
+        )
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"[A-Z]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).upper()))
 
 
 def localize(local: pd.Series, zone: str | None) -> pd.Series:
