@@ -40,7 +40,8 @@ def ods(rows, columns):
     content = (
         f'<office:document-content {spaces}><office:body><office:spreadsheet><table:table table:name="a">'
         f'<table:table-row>{names}</table:table-row><table:table-row table:number-rows-repeated="{rows}">'
-        f'{cell(columns, "float", "value", 1)}<table:table-cell table:number-columns-repeated="16000"/></table:table-row>'
+        f"{cell(columns, 'float', 'value', 1)}"
+        '<table:table-cell table:number-columns-repeated="16000"/></table:table-row>'
         '<table:table-row table:number-rows-repeated="40000"><table:table-cell/></table:table-row>'
         "</table:table></office:spreadsheet></office:body></office:document-content>"
     )
@@ -79,6 +80,7 @@ BOMBS = {
     "rows.parquet": (lambda: parquet_of({"time": pa.nulls(5_000_001)}), EVENTS),
     "shared.pkl": (lambda: pickle.dumps([[{"time_since_start": 1, "type_event": 0}] * 10**4] * 10**5), EVENTS),
     "zeros.gz": (lambda: gzip.compress(bytes(10**7)) * 2_000, "limit of 200 MB"),
+    "inner.zip": (lambda: zipped({"a.gz": gzip.compress(bytes(10**7)) * 2_000}), "limit of 200 MB"),
     "files.zip": (lambda: zipped({f"{part}.csv": "" for part in range(10_001)}), "limit of 10,000 files"),
     "columns.csv": (lambda: b"time,mark" + b",x" * 10**6 + b"\n1,a" + b",1" * 10**6, COLUMNS),
     "columns.json": (lambda: json.dumps([{"time": 1, f"a{row}": 1} for row in range(50_000)]).encode(), COLUMNS),

@@ -67,10 +67,10 @@ def frames():
         {"Date": times.strftime("%d/%m/%Y"), "Time": times.strftime("%H:%M:%S"), "timezone": "Europe/Rome"},
         {"Date": times.strftime("%Y%m%d"), "Time": times.strftime("%H%M%S")},
         {part: getattr(times, part) for part in ("year", "month", "day", "hour", "minute", "second")},
-        {"year": times.year, "jday": times.dayofyear, "hour": times.hour, "lat_min": 3, "NS": "N", "Mw": 4},
+        {"year": times.year, "jday": times.day_of_year, "hour": times.hour, "lat_min": 3, "NS": "N", "Mw": 4},
         {"time": times.strftime("%d %b %Y %I:%M:%S %p EST")},
         {"time": times.as_unit("ms").astype("int64")},
-        {"decimal_year": 2020 + (times.dayofyear + times.hour / 24) / 366},
+        {"decimal_year": 2020 + (times.day_of_year + times.hour / 24) / 366},
     ]
     return [*(pd.DataFrame(each).join(rest) for each in written), samples.log(60)[:40], samples.cases(3)]
 

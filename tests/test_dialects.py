@@ -166,6 +166,60 @@ def test_older_encodings(encoding, marks):
 
 
 @pytest.mark.parametrize(
+    ("encoding", "place"),
+    [
+        *(("cp1252", place) for place in ("Créé", "Señal", "São Paulo", "Forlì", "Tromsø", "Größe", "Cañón del Río")),
+        *(("cp1250", "Příbram"), ("cp1251", "Камчатка"), ("cp1253", "Αθήνα"), ("cp932", "福島県沖")),
+    ],
+)
+def test_one_accented_value_among_plain_rows(encoding, place):
+    text = "time,mag,place\n" + "2020-01-01T00:00:00,3.1,Anza\n" * 50 + f"2020-01-02T00:00:00,3,{place}\n"
+    assert read_text(text, encoding).table["place"].iloc[-1] == place
+
+
+@pytest.mark.parametrize(
+    ("row", "zone", "expected"),
+    [
+        ("2024-01-23 15:00 PST", "Asia/Manila", "2024-01-23T07:00Z"),
+        ("2024-07-23 15:00 PST", "America/Los_Angeles", "2024-07-23T23:00Z"),
+        ("2024-01-23 15:00 PST,3\n2024-07-23 15:00 PDT", None, "2024-01-23T23:00Z"),
+    ],
+)
+def test_pst_is_american_only_beside_pdt_or_by_the_zone(row, zone, expected):
+    assert read_text(f"time,mag\n{row},3\n", timezone=zone).table["time"][0] == datetime.fromisoformat(expected)
+    with pytest.raises(NextppError, match=r"'PST'.*--timezone"):
+        read_text("time,mag\n2024-01-23 15:00 PST,3\n")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("hours_east", [0, 9, -8, 5.5])
+def test_local_dates_beside_utc_times_are_told_by_the_order_of_rows(hours_east, order):
+    times = [datetime(2020, 1, 1) + timedelta(hours=3.7 * row) for row in range(60)]
+    rows = [f"{time + timedelta(hours=hours_east):%Y-%m-%d},{time:%H:%M:%S},3\n" for time in times]
+    text = "Date,Time UTC,mag\n" + "".join(rows[::order])
+    if hours_east:
+        with pytest.raises(NextppError, match="'Date' are local"):
+            read_text(text)
+    else:
+        assert read_text(text).table["time"].dt.tz_localize(None).tolist() == times
+
+
+def test_a_repeated_hour_is_reported_when_a_column_names_the_zone():
+    events = read_text("time,timezone,mag\n2019-10-27 02:30,Europe/Rome,3\n")
+    assert events.report.notices[0].endswith("perhaps an hour out: line 2.")
+
+
+def test_one_date_beside_two_clocks_is_for_the_user_to_settle():
+    text = "Date,Time,Time UTC,mag\n2019-07-05,20:19,03:19,7\n"
+    with pytest.raises(NextppError, match="could go with 'Time UTC' or with 'Time'"):
+        read_text(text)
+    events = read_text(text, time_column="Time", timezone="-07:00")
+    assert events.table["time"][0] == datetime.fromisoformat("2019-07-06T03:19Z")
+    with pytest.raises(NextppError, match="'Local Date' are local"):
+        read_text("Local Date,Time UTC,mag\n2019-07-05,03:19,7\n")
+
+
+@pytest.mark.parametrize(
     ("last_rows", "encoding", "marks"),
     [
         ("9,late\n,\n10,\n11,x", "utf-8", ["late", "x"]),

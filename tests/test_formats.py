@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import lzma
 import warnings
 from pathlib import Path
 
@@ -89,6 +90,8 @@ def written_by_obspy(name):
 WRITERS = {
     "gzip": lambda: gzip.compress(csv_file()),
     "zip": lambda: zipped({"a/1.csv": csv_file(FRAME[:9]), "a/2.csv": csv_file(FRAME[9:]), "README.txt": "Hello"}),
+    "archives in an archive": lambda: gzip.compress(zipped({"a.csv.gz": gzip.compress(csv_file())})),
+    "zipped excel": lambda: zipped({"a.xlsx": workbook()}),
     "parquet": lambda: FRAME.set_index("time").to_parquet(),
     "excel": workbook,
     "geojson": geojson,
@@ -176,7 +179,7 @@ def test_one_bad_quakeml_event_costs_only_itself():
         (lambda: b"```json\n" + geojson() + b"\n```", "JSON is damaged.*line 1"),
         (lambda: b'{"time": 1}\n\n{"time": 2}\n{"time": 3,}\n', "JSON is damaged.*line 4"),
         (lambda: b"<?xml version='1.0'?><quakeml a=b>", "XML is damaged"),
-        (lambda: gzip.compress(zipped({"a.csv": csv_file()})), "Unpack this file"),
+        (lambda: lzma.compress(csv_file()), "Unpack this one"),
         (lambda: zipped({"a.csv": csv_file(), "b.csv": csv_file()}).replace(b"b.csv", b"a.csv"), "two files of one"),
         (lambda: zipped({"a.csv": csv_file(), "b.csv": "time,mark\n1,a\n"}), "Cannot merge 'b.csv'"),
         (lambda: zipped({"a.csv": csv_file(), "b.csv": "x,y\n1,2\n"}), "In 'b.csv': No column"),
@@ -201,6 +204,18 @@ def test_overlapping_files_of_different_formats_merge_without_repeats(tmp_path):
         events = nextpp.read(data)
         assert_frame_equal(events.table[CORE], nextpp.read(FRAME).table[CORE])
         assert events.report.dropped == {"repeated in another file": 5}
+
+
+def test_two_agencies_reports_of_one_earthquake_count_once_and_real_neighbours_twice():
+    twin = FRAME[:1].assign(time=FRAME["time"] + pd.Timedelta(seconds=2))
+    ours = pd.concat([FRAME, twin])
+    theirs = ours.assign(time=ours["time"] - pd.Timedelta(seconds=0.4), latitude=ours["latitude"] + 0.03)
+    events = nextpp.read([ours, theirs])
+    assert_frame_equal(events.table[CORE], nextpp.read(ours).table[CORE])
+    assert events.report.dropped == {"also reported in an earlier file": len(ours)}
+    # One catalog in two files, with a pair of neighbours within the first and a pair across them.
+    last_twin = FRAME[-1:].assign(time=FRAME["time"] + pd.Timedelta(seconds=2))
+    assert len(nextpp.read([ours, last_twin])) == len(FRAME) + 2
 
 
 def test_an_event_that_two_files_give_with_one_id_is_kept_once():

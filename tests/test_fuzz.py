@@ -6,9 +6,10 @@ import pickle
 from datetime import datetime, timedelta, timezone
 from random import Random
 
+import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import nextpp
@@ -63,6 +64,51 @@ def test_any_json_or_pickle(document):
     follow(named("a.pkl", pickle.dumps(document)))
 
 
+SHAPES = st.fixed_dictionaries(
+    {
+        "rows": st.sampled_from([2, 35, 80, 600]),
+        "origin": st.sampled_from([0, -5, 1.6e9, 1e17, -1e29]),
+        "gaps": st.lists(
+            st.sampled_from([0, 1e-300, 1e-12, 0.001, 0.1, 1, 86_400, 1e12, 1e27]), min_size=1, max_size=3
+        ),
+        "sizes": st.lists(st.sampled_from([-8, 0, 1e-9, 2.4999999, 2.5, 2.7, 2.9, 3.1, 9.89]), min_size=1, max_size=4),
+        "places": st.lists(st.sampled_from([-90, 0, 36, 90, None]), min_size=1, max_size=2),
+        "sequences": st.sampled_from([1, 2, 12]),
+        "kind": st.sampled_from(["mag", "mark"]),
+        "seed": st.integers(0, 9),
+    }
+)
+
+
+LONE = {"places": [0], "sequences": 1, "kind": "mag", "seed": 0}
+
+
+def shaped(rows, origin, gaps, sizes, places, sequences, kind, seed):
+    def draw(values):
+        return np.random.default_rng([seed, len(values)]).choice(np.array(values, float), rows)
+
+    columns = {"time": origin + draw(gaps).cumsum(), kind: draw(sizes), "case": draw(range(sequences))}
+    return pd.DataFrame(columns | {"lat": draw(places), "lon": 2 * draw(places)[::-1]})
+
+
+@settings(max_examples=12)
+@given(SHAPES)
+@example({"rows": 80, "origin": 0, "gaps": [1, 0, 1e-300], "sizes": [2.5, 2.7]} | LONE)
+@example({"rows": 35, "origin": 0, "gaps": [1e27, 1e-300, 1e-300], "sizes": [3]} | LONE)
+def test_degenerate_times_sizes_and_places(shape):
+    follow(shaped(**shape))
+
+
+def test_the_cut_at_completeness_never_lies_above_every_event():
+    events = nextpp.read(pd.DataFrame({"time": range(300), "mag": [1, 3, 3] * 100}))
+    assert nextpp.inspect(events).facts.mc == 3
+
+
+def test_magnitudes_that_differ_by_rounding_error_alone_give_no_b_value():
+    events = follow(pd.DataFrame({"time": range(6), "mag": [2.5, 2.4999999, 2.5, 2.5, 2.5, 2.5]}))
+    assert nextpp.inspect(events).facts.aki_utsu is None
+
+
 @settings(max_examples=15)
 @given(
     st.lists(st.datetimes(datetime(1700, 1, 1), datetime(2200, 1, 1)), max_size=4),
@@ -72,13 +118,11 @@ def test_any_json_or_pickle(document):
     st.sampled_from(["%z", " %z", " %Z"]),
     st.integers(-48, 56),
 )
-def test_a_written_instant_is_read_exactly_or_reported(times, day, between, clock, zone, quarters):
+def test_a_written_instant_is_read_exactly(times, day, between, clock, zone, quarters):
     offset = timezone(timedelta(minutes=15 * quarters))
     instants = [time.replace(tzinfo=offset) for time in (datetime(1999, 12, 31, 23), *times)]
     frame = pd.DataFrame({"time": [each.strftime(day + between + clock + zone) for each in instants], "mark": "a"})
-    events = nextpp.read(frame)
-    assert set(events.table["time"]) <= set(instants)
-    assert len(events) + sum(events.report.dropped.values()) == len(instants)
+    assert nextpp.read(frame).table["time"].tolist() == sorted(instants)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -98,6 +142,7 @@ def test_a_damaged_reply_from_a_service(service, seed):
     [
         ("2020-01-01,3\n2020-01-02,3\n2020-01-03,3.5٣", 2),
         ("2020-01-01,3\n2020-01-02,3\n9999-12-31 23:59:60-12:00,3", 2),
+        ("".join(f"15778522491{row},3\n" for row in range(10, 30)) + "1585166734497492,3", 20),
         ("1,3\n2,3\n3,3\n1e308,3\n-1e308,3", 3),
     ],
 )
@@ -111,6 +156,7 @@ def test_a_value_that_cannot_be_used_costs_only_its_row(rows, kept):
     [
         (pd.DataFrame({"time": [1], "mark": [b"\xff"]}), {}, "'mark' holds values that are not valid text"),
         (pd.DataFrame({"Time (UTC+99)": ["2020-01-01"], "mag": 3}), {}, "no real time zone"),
+        (io.StringIO('{"time_since_start": [0], "type_event": [0]}'), {"time_unit": "epoch-seconds"}, "plain"),
         (pd.DataFrame({"time": [1], "mag": 3}), {"mc": "x"}, "finite number"),
         (pd.DataFrame({"time": [1], "mag": 3}), {"region": 5}, "four numbers"),
     ],

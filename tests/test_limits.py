@@ -66,7 +66,7 @@ def test_the_limit_on_events_is_exact_in_every_format(name, monkeypatch):
     [
         (1_000, "marks", lambda count: "time,mark\n" + "".join(f"{row},m{row}\n" for row in range(count))),
         (1_000, "marks", lambda count: json.dumps({"time_since_start": [0], "type_event": [count - 1]})),
-        (2_000, "columns", lambda count: "time,mark" + ",x" * (count - 2) + "\n1,a" + ",1" * (count - 2)),
+        (2_000, "columns", lambda count: "time,mark" + ",x" * (count - 2) + "\n2020-01-01,a" + ",1" * (count - 2)),
     ],
 )
 def test_the_limits_on_marks_and_columns_are_exact(limit, what, write):

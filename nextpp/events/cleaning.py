@@ -34,15 +34,17 @@ def clean(table: pd.DataFrame, files: Ints, time_unit: str, source: Source) -> E
         )
     if "event_type" in table and not source.options.keep_all_types:
         exclusions += _other_types(table["event_type"])
-    events = Events.from_table(table, time_unit, source, exclusions, order_ties=True)
-    return _flag_near_duplicates(events) if events.seismic and events.dated else events
+    events = Events.from_table(table.assign(file=files), time_unit, source, exclusions, order_ties=True)
+    files = events.table.pop("file").to_numpy()
+    if not (events.seismic and events.dated):
+        return events
+    return _flag_near_duplicates(_drop_second_reports(events, files) if files.any() else events)
 
 
 def _superseded(table: pd.DataFrame) -> Flags:
     """Rows with a later revision: by the time of revision where there is one, and else by the order of rows."""
-    rows = table[_may_repeat(table["id"].fillna(""))].reindex(
-        columns=["sequence", "id", "time", "updated", "latitude", "longitude"]
-    )
+    rows = table.reindex(columns=["sequence", "id", "time", "updated", "latitude", "longitude"])
+    rows = rows[_may_repeat(table["id"].fillna(""))]
     rounded = rows["id"].str.fullmatch(r"(?i)\d[.,]?\d*e\+\d+")  # by a spreadsheet, which makes ids coincide
     rows = rows[rows["id"].str.match(".") & ~rounded].sort_values("time")
     same_id = [rows["id"], rows["sequence"].astype(str).fillna("")]
@@ -84,16 +86,34 @@ def _other_types(types: pd.Series) -> Exclusions:
     return ((np.isin(codes, group.index), str(reason)) for reason, group in reasons.groupby(reasons))
 
 
-def _flag_near_duplicates(events: Events) -> Events:
-    """Flags the later of two rows that may be one earthquake, as two agencies would report it."""
+def _near_pairs(events: Events) -> tuple[Ints, Ints]:
+    """The earlier and the later of each two rows that may be one earthquake, as two agencies would report it."""
     table, seconds = events.table, events.times * 86_400
-    flags = np.zeros(len(table), bool)
+    ids, sizes = table["sequence"].cat.codes.to_numpy(), table["magnitude"].to_numpy()
+    places = table.reindex(columns=["latitude", "longitude"]).to_numpy()
+    pairs = [np.empty((2, 0), np.int64)]
     if (np.round(seconds[:1_000]) % 60).any():  # whole minutes cannot tell neighbours from repeats
-        ids, sizes = table["sequence"].cat.codes.to_numpy(), table["magnitude"].to_numpy()
-        places = table.reindex(columns=["latitude", "longitude"]).to_numpy()
         for lag in (1, 2, 3):
             later = lag + np.flatnonzero((seconds[lag:] - seconds[:-lag] <= NEAR_SECONDS) & (ids[lag:] == ids[:-lag]))
             apart = distance_km(*places[later].T, *places[later - lag].T) > NEAR_KM
-            flags[later] |= ~apart & (np.abs(sizes[later] - sizes[later - lag]) <= NEAR_MAGNITUDE)
-    events = replace(events, table=table.assign(near_duplicate=flags))
+            later = later[~apart & (np.abs(sizes[later] - sizes[later - lag]) <= NEAR_MAGNITUDE)]
+            pairs.append(np.array([later - lag, later]))
+    earlier, later = np.hstack(pairs)
+    return earlier, later
+
+
+def _drop_second_reports(events: Events, files: Ints) -> Events:
+    """Real neighbours mostly share a file. Where most do not, the files overlap, and the first one's rows are kept."""
+    earlier, later = _near_pairs(events)
+    across = files[earlier] != files[later]
+    flags = np.zeros(len(events), bool)
+    if across.sum() > 2 * (~across).sum():
+        flags[np.where(files[earlier] > files[later], earlier, later)[across]] = True
+    return events.drop([(flags, "also reported in an earlier file")])
+
+
+def _flag_near_duplicates(events: Events) -> Events:
+    flags = np.zeros(len(events), bool)
+    flags[_near_pairs(events)[1]] = True
+    events = replace(events, table=events.table.assign(near_duplicate=flags))
     return events.drop([(flags, "near-duplicates")]) if events.source.options.drop_near_duplicates else events

@@ -44,9 +44,8 @@ def aki_utsu(magnitudes: Floats, mc: float, step: float) -> BValue | None:
     The error is Shi and Bolt's, ln 10 · b² · σ(mean).
     """
     above = magnitudes[magnitudes >= mc - MAGNITUDE_TOLERANCE]
-    if len(above) < 2 or not np.ptp(above):
+    if len(above) < 2 or min(np.ptp(above), excess := float(above.mean() - mc)) <= MAGNITUDE_TOLERANCE:
         return None
-    excess = float(above.mean() - mc)
     value = (math.log1p(step / excess) / step if step else 1 / excess) / math.log(10)
     return BValue(value, math.log(10) * value**2 * float(above.std(ddof=1)) / math.sqrt(len(above)), len(above))
 
@@ -92,7 +91,8 @@ def estimate_mc(magnitudes: Floats) -> float:
         return float(counts.index[0])
     if first == 0 or values[:first].sum() < values[first] / 4:
         return float(counts.index[first])
-    return _above_fullest(counts)
+    above = _above_fullest(counts)
+    return above if above <= counts.index[-1] else float(counts.idxmax())
 
 
 def _above_fullest(counts: pd.Series) -> float:

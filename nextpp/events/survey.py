@@ -120,6 +120,8 @@ def inspect(events: Events) -> Survey:
     if len(sample) < completeness.FEWEST_EVENTS:  # too few to say that any event is below completeness
         mc = completeness.choose_mc(events.table["magnitude"].to_numpy(), events.times, -10)
     complete = events.filter(mc=mc)
+    if not len(complete):
+        return inspect(complete)
     ordered, kept = (
         events.table[["time", "magnitude"]].sort_values("time", kind="stable"),
         complete.table["magnitude"].to_numpy(),

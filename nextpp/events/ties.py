@@ -52,8 +52,8 @@ def _even_tick(positive: Floats, dated: bool) -> float:
 
 
 def _on_grid(gaps: Floats, tick: float) -> bool:
-    ticks = gaps / tick
-    countable = (ticks > 0.5) & (ticks < 1e12)  # past that, every float is a whole number
+    countable = (gaps > 0.5 * tick) & (gaps < 1e12 * tick)  # past that, every float is a whole number
+    ticks = np.where(countable, gaps, 0) / tick
     return bool(np.mean(countable & (np.abs(ticks - np.round(ticks)) < 0.01)) > 0.9)
 
 
@@ -67,7 +67,8 @@ def _uneven_tick(positive: Floats) -> float:
 def spread(events: Events, ticks: Ticks) -> Floats:
     """Each time moved later within its tick, by a draw that depends on that event alone."""
     mark = "magnitude" if events.seismic else "mark"
-    keys = events.table[["sequence", mark]].assign(tick=np.round(events.times / ticks.resolution * 2).astype(np.int64))
+    countable = events.times.clip(-(2.0**61) * ticks.resolution, 2.0**61 * ticks.resolution)
+    keys = events.table[["sequence", mark]].assign(tick=np.round(countable / ticks.resolution * 2).astype(np.int64))
     keys["repeat"] = keys.groupby(list(keys), observed=True).cumcount()
     # Hashed twice: pandas combines the columns' hashes linearly, which is too regular to be a draw.
     draws = pd.util.hash_array(pd.util.hash_pandas_object(keys, index=False).to_numpy()) / 2.0**64

@@ -21,6 +21,7 @@ class Chooser:
         self.header = [str(name) for name in table.columns]
         self.top = table.iloc[:100_000]
         self.sample = table.iloc[:: len(table) // _SAMPLE_ROWS + 1]
+        self._values: dict[int, pd.Series] = {}
         named = {role: name for role in CHOSEN_ROLES if (name := getattr(options, f"{role}_column")) is not None}
         found = {role: self._find(name, role) for role, name in named.items()}
         self.settled, self.chosen = set(named), {role: at for role, at in found.items() if at is not None}
@@ -39,8 +40,10 @@ class Chooser:
         return listing(filter(None, self.header), 30)
 
     def values(self, position: int) -> pd.Series:
-        text = as_text(self.sample.iloc[:, position])
-        return text[text != ""]
+        if position not in self._values:
+            text = as_text(self.sample.iloc[:, position])
+            self._values[position] = text[text != ""]
+        return self._values[position]
 
     def free(self, positions: list[int] | range) -> list[int]:
         return [position for position in positions if position not in self.chosen.values()]

@@ -42,6 +42,8 @@ def from_numbers(column: pd.Series, options: ReadOptions) -> tuple[pd.Series, st
 
 def _counts_from_1970(seconds: pd.Series, ask: bool) -> bool:
     """A stopwatch starts near zero, where few catalogs do; one that crosses zero reaches back before 1970."""
+    mistyped = seconds.abs() > 2 * _EPOCH_SECONDS[1]  # a digit too many
+    seconds = seconds[~mistyped] if mistyped.mean() < 0.1 else seconds
     modern = seconds[seconds != 0].between(*_EPOCH_SECONDS)
     if not modern.mean() > 0.5 or seconds.abs().max() > _EPOCH_SECONDS[1]:
         return False

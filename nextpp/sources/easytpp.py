@@ -28,6 +28,8 @@ def part_named_by(file_name: str) -> str | None:
 
 def read_splits(files: Sequence[tuple[str, Any]], source: Source) -> Events:
     """Several files, or one that holds several splits, keep their parts. A single split is split afresh."""
+    if (source.options.time_unit or "").startswith("epoch"):
+        raise NextppError("EasyTPP's times count from the start of each sequence. Give a plain --time-unit, such as s.")
     times, marks, parts, mark_count, total = [], [], [], 0, 0
     for name, content in files:
         try:

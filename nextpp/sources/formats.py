@@ -18,7 +18,7 @@ from nextpp.sources.records import load_json, records_table
 from nextpp.sources.sheets import read_workbook
 from nextpp.sources.unpickling import load_plain
 
-_ARCHIVES = (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!\x1a", b"\x28\xb5\x2f\xfd")
+_ARCHIVES = (b"BZh9", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!\x1a", b"\x28\xb5\x2f\xfd")
 _JSON_START = re.compile(rb"(?:(?:```|//).*\n|\n)*+(?:\{|\[\n*[\[\]{])")  # even below a comment, to say so
 
 
@@ -41,7 +41,7 @@ def open_file(name: str, content: bytes, encoding: str | None) -> list[Opened]:
         sheets = read_workbook(content)
         return [Opened(f"{name}, {sheet}" if len(sheets) > 1 else name, table) for sheet, table in sheets.items()]
     if content.startswith(_ARCHIVES):
-        raise NextppError("Only one layer of gzip or zip is unpacked. Unpack this file first.")
+        raise NextppError("Only gzip and zip files are unpacked. Unpack this one first.")
     root = root_name(content)
     if root in ("quakeml", "eventparameters"):
         return [Opened(name, read_quakeml(content))]

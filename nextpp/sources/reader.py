@@ -84,7 +84,7 @@ def open_contents(contents: Contents, limit_mb: int, encoding: str | None) -> li
     members: Contents = []
     room = Room(limit_mb)
     for name, content in contents:
-        members += unpack(name, content, room).items() if isinstance(content, bytes) else [(name, content)]
+        members += unpack(name, content, room) if isinstance(content, bytes) else [(name, content)]
     files: list[Opened] = []
     for name, content in members:
         with naming(name, len(members)):

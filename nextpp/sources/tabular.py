@@ -23,7 +23,7 @@ from nextpp.sources.numbers import (
     read_text,
 )
 from nextpp.sources.timing import TIME_ROLES, read_times
-from nextpp.sources.zones import in_repeated_hour
+from nextpp.sources.zones import in_repeated_hour, named_zone
 
 _READERS: dict[str, Callable[[pd.Series], pd.Series]] = {
     **{"magnitude": read_magnitudes, "mark": read_labels, "sequence": read_labels, "depth": read_depths},
@@ -68,7 +68,7 @@ def read_rows(table: pd.DataFrame, options: ReadOptions) -> Rows:
     notices = _fill_magnitudes(frame, raw)
     _complete_coordinates(frame, raw)
     frame, dropped, unreadable = _drop_unreadable(frame, raw)
-    notices += unreadable + _doubts(frame["time"], options)
+    notices += unreadable + _doubts(frame["time"], options.timezone or named_zone(raw.get("zone")))
     for role in frame.columns.intersection(["latitude", "longitude", "depth"]):
         blank = frame.index[frame[role].isna()]
         if len(lost := blank[as_text(raw[role][blank]) != ""]):
@@ -108,14 +108,12 @@ def _complete_coordinates(frame: pd.DataFrame, raw: Mapping[str, pd.Series]) -> 
             frame[role] = frame[role].mask(as_text(raw[compass]).str.upper().isin(["S", "W"]), -frame[role].abs())
 
 
-def _doubts(times: pd.Series, options: ReadOptions) -> list[str]:
+def _doubts(times: pd.Series, zone: str | None) -> list[str]:
     if times.dtype.kind != "M":
         return []
     doubts = {"Dated in the future, which may be a misreading": times > pd.Timestamp.now("UTC") + pd.Timedelta(days=2)}
-    if options.timezone:
-        doubts["In the hour that a clock change repeats, and so perhaps an hour out"] = in_repeated_hour(
-            times, options.timezone
-        )
+    if zone:
+        doubts["In the hour that a clock change repeats, and so perhaps an hour out"] = in_repeated_hour(times, zone)
     return [f"{doubt}: {_lines(times.index[rows])}." for doubt, rows in doubts.items() if rows.any()]
 
 

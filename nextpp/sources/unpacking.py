@@ -13,6 +13,7 @@ from nextpp.errors import NextppError
 from nextpp.limits import MAX_FILES, check_limit, check_lines, check_size
 
 _CHUNK = 2**18
+_GZIP, _ZIP = b"\x1f\x8b", b"PK\x03\x04"
 _DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
@@ -32,19 +33,23 @@ class Room:
         check_lines(self.lines - self.files)
 
 
-def unpack(name: str, content: bytes, room: Room) -> dict[str, bytes]:
-    """The files inside a gzip or zip file; any other file, a spreadsheet included, as it is."""
+def unpack(name: str, content: bytes, room: Room) -> list[tuple[str, bytes]]:
+    """The files inside a gzip or zip file, at any depth; any other file, a spreadsheet included, as it is."""
+    if not content.startswith((_GZIP, _ZIP)):
+        room.take(files=1, size=len(content))
+        return [(name, content)]
     try:
-        if content.startswith(b"\x1f\x8b"):
-            return {name.removesuffix(".gz"): _gunzip(content, room)}
-        if content.startswith(b"PK\x03\x04"):
-            return _unzip(name, content, room)
+        gzipped = content.startswith(_GZIP)
+        members = {name.removesuffix(".gz"): _gunzip(content, room)} if gzipped else _unzip(name, content, room)
+        files: list[tuple[str, bytes]] = []
+        for member, inner in members.items():
+            is_packed = inner is not content and inner.startswith((_GZIP, _ZIP))
+            files += unpack(member, inner, room) if is_packed else [(member, inner)]
+        return files
     except NextppError:
         raise
     except _DAMAGE as error:
         raise NextppError(f"{name!r} is damaged, cut short or locked. Download it again, or unpack it.") from error
-    room.take(files=1, size=len(content))
-    return {name: content}
 
 
 def _gunzip(content: bytes, room: Room) -> bytes:

@@ -36,12 +36,19 @@ def choose_zone(
         return None
     if named := next(filter(None, map(_zone_in_name, names)), None):
         return named
-    listed = set() if zones is None else set(as_text(zones).unique()) - {"", "UTC", "GMT", "Z", "0"}
-    if len(listed) > 1 or not listed <= (zoneinfo.available_timezones() if listed else listed):
-        raise NextppError(
-            f"The file gives the time zones {listing(sorted(listed))}. Name the one to use with --timezone."
-        )
-    return next(iter(listed), None)
+    if (zone := named_zone(zones)) is None and (listed := _listed(zones)):
+        raise NextppError(f"The file gives the time zones {listing(listed)}. Name the one to use with --timezone.")
+    return zone
+
+
+def _listed(zones: pd.Series | None) -> list[str]:
+    return [] if zones is None else sorted(set(as_text(zones).unique()) - {"", "UTC", "GMT", "Z", "0"})
+
+
+def named_zone(zones: pd.Series | None) -> str | None:
+    """The zone in a column of them, if it holds just one."""
+    listed = _listed(zones)
+    return listed[0] if len(listed) == 1 and listed[0] in zoneinfo.available_timezones() else None
 
 
 def _zone_in_name(name: str) -> str | None:
