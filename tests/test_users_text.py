@@ -85,7 +85,15 @@ def test_study_tables_show_control_characters(escape):
 
 
 def test_a_csv_is_what_pandas_would_write_but_for_formulas():
-    table = pd.DataFrame({"a,b": [1.0, None, -0.1 - 0.2], "n": [1, 2, -3], "on": True, "text": ['a "b"', None, "c\nd"]})
+    table = pd.DataFrame(
+        {
+            "a,b": [1.0, None, -0.1 - 0.2],
+            "n": [1, 2, -3],
+            "large": [1577852249185.0, 1e22, 1e-7],
+            "on": True,
+            "text": ['a "b"', None, "c\nd"],
+        }
+    )
     assert spreadsheet_bytes(table) == table.to_csv(index=False, lineterminator="\n").encode("utf-8-sig")
     assert spreadsheet_bytes(table[:0]) == table[:0].to_csv(index=False, lineterminator="\n").encode("utf-8-sig")
     assert cells(spreadsheet_bytes(pd.DataFrame({"=a": [" =b", "\tc", "-1"]}))) == ["'=a", "' =b", "'\tc", "-1"]

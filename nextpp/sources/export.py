@@ -73,7 +73,9 @@ def _fields(column: pd.Series) -> Any:
         text = _iso(column)
     elif column.dtype.kind == "f":
         text = _cast_to_text(column)
-        text = text.where(text.str.contains("[.en]") | text.isna(), text + ".0")
+        powers = text.str.contains("e").to_numpy()
+        text = text.where(text.str.contains("[.n]") | text.isna(), text + ".0")
+        text[powers] = column[powers].astype(str).array  # Arrow writes 1e+10 where Python writes every digit
     elif column.dtype.kind in "iub":
         text = column.astype(str)
     else:
