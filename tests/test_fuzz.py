@@ -143,6 +143,7 @@ def test_a_damaged_reply_from_a_service(service, seed):
         ("2020-01-01,3\n2020-01-02,3\n2020-01-03,3.5٣", 2),
         ("2020-01-01,3\n2020-01-02,3\n9999-12-31 23:59:60-12:00,3", 2),
         ("".join(f"15778522491{row},3\n" for row in range(10, 30)) + "1585166734497492,3", 20),
+        ("13/01/2020,3\n14/01/2020,3\n٣/01/2020,3", 2),
         ("1,3\n2,3\n3,3\n1e308,3\n-1e308,3", 3),
     ],
 )
@@ -164,6 +165,16 @@ def test_a_value_that_cannot_be_used_costs_only_its_row(rows, kept):
 def test_odd_values_are_refused_by_name(data, options, message):
     with pytest.raises(NextppError, match=message):
         nextpp.read(data, **options)
+
+
+def test_a_blank_day_of_the_year_costs_only_its_row_in_any_century():
+    events = follow(io.StringIO("year,jday,hour,mag\n1356,292,22,6\n1357,,1,5\n"))
+    assert events.table["time"].tolist() == [pd.Timestamp("1356-10-18T22:00Z")]
+
+
+def test_half_an_emoji_in_json_costs_only_itself():
+    content = json.dumps([{"time": 1, "mark": "a\ud83d"}, {"time": 2, "mark": "\\ud83d \U0001f600"}])
+    assert follow(io.StringIO(content)).table["mark"].tolist() == ["a?", "\\ud83d \U0001f600"]
 
 
 def test_a_log_with_places_and_depths_reads_back_from_its_export():

@@ -15,7 +15,7 @@ from nextpp.events.options import DATE_ORDERS, ReadOptions
 from nextpp.sources.zones import ZONED, localize, offsets_of
 
 _ISO_START = r"\d{4}(?:[-/.]\d\d?[-/.]\d|\d{4}(?:T|$))"
-_NUMERIC_DATE = r"^(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4}|\d{2})(?:[-.,T\s]+(.*))?$"
+_NUMERIC_DATE = r"^([0-9]{1,2})[-/.] ?([0-9]{1,2})[-/.] ?([0-9]{4}|[0-9]{2})(?:[-.,T \t]+([^\n]*))?$"
 _DATE_LENGTH = 14  # the longest such date, with what ends it
 _LONGEST = 100
 _SHORT_YEAR = r"(?<=\d[- ][A-Za-z]{3}[- ])\d\d(?= |$)"
@@ -101,7 +101,7 @@ def _year_first(text: pd.Series, order: str | None) -> pd.Series:
     """Rewrite dates such as 31/12/2019 as 2019-12-31, in the one order that fits them all."""
     codes, beginnings = pd.factorize(text.str[:_DATE_LENGTH])  # few differ, so each is worked on once
     heads = pd.Series(beginnings, text.index[np.unique(codes, return_index=True)[1]])
-    dated = heads[heads.str.match(_NUMERIC_DATE)]
+    dated = heads[heads.str.fullmatch(_NUMERIC_DATE)]
     if dated.empty:
         return text
     days, clocks = (_rewrite(dated, {_NUMERIC_DATE: groups}) for groups in (r"\1 \2 \3", r"\4"))

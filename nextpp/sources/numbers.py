@@ -19,11 +19,6 @@ _ANGLE = (
 )
 
 
-def writable(text: str) -> str:
-    """With a sign in place of half a character, which JSON and file names can hold and UTF-8 cannot."""
-    return text.encode(errors="replace").decode()
-
-
 def _strings(column: pd.Series) -> pd.Series:
     try:
         return column.astype(str)

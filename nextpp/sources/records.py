@@ -10,8 +10,8 @@ import pandas as pd
 
 from nextpp.errors import NextppError
 from nextpp.limits import MAX_EVENTS, check_blanks, check_columns, check_lines
-from nextpp.sources.numbers import writable
 
+_HALF_CHARACTER = re.compile(r"(?i)\\(?:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f]..))")  # as where an emoji was cut in two
 _NEXT_RECORD = re.compile(r"[}\]](?:,\s*+|[\r\n]++)[{\[]")
 
 
@@ -19,6 +19,7 @@ def load_json(text: str) -> Any:
     """One JSON value, or a list of them for JSON Lines."""
     if text.count("{") + text.count("[") > MAX_EVENTS:
         check_lines(sum(1 for _ in itertools.islice(_NEXT_RECORD.finditer(text), 2 * MAX_EVENTS)))
+    text = _HALF_CHARACTER.sub(lambda escape: "?" if escape[1] else escape[0], text)
     lines_above = 0
     try:
         try:
@@ -53,9 +54,7 @@ def records_table(content: Any) -> pd.DataFrame:
     names = list(dict.fromkeys(itertools.chain.from_iterable(records)))
     check_columns(len(names))
     check_blanks(len(records), len(names), sum(map(len, records)))
-    columns = pd.Index([writable(str(name)) for name in names], dtype=str)
-    table = pd.DataFrame(records, pd.RangeIndex(1, len(records) + 1, name="event"), pd.Index(names, object), object)
-    return table.set_axis(columns, axis=1)
+    return pd.DataFrame(records, pd.RangeIndex(1, len(records) + 1, name="event"), pd.Index(names, object), object)
 
 
 def _feature(feature: dict[str, Any]) -> dict[str, Any]:

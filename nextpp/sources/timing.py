@@ -59,7 +59,8 @@ def _days(raw: Mapping[str, pd.Series]) -> pd.Series | None:
     year = read_decimals(raw["year"])
     if "day_of_year" in raw:
         number = read_decimals(raw["day_of_year"])
-        days = midnights(_centuries(year), 1, 1) + pd.to_timedelta(number.where(number.between(1, 366)) - 1, "D")
+        later = (number.where(number.between(1, 366)) - 1).to_numpy().astype("timedelta64[D]")
+        days = midnights(_centuries(year), 1, 1) + later
     else:
         month = read_decimals(raw["month"])
         named = pd.to_datetime(as_text(raw["month"][month.isna()]).str[:3], format="%b", errors="coerce")
