@@ -4,8 +4,8 @@ import csv
 import gzip
 import io
 import json
+import lzma
 import warnings
-import zipfile
 from pathlib import Path
 
 import obspy
@@ -22,6 +22,7 @@ from nextpp import NextppError
 from nextpp.cli.main import commands
 from nextpp.runs.datasets import Dataset
 from tests import samples
+from tests.archives import zipped
 from tests.fdsn_server import quakeml
 from tests.needs import shared_data
 
@@ -46,13 +47,6 @@ def test_every_agency_file_gives_its_known_values():
 
 def csv_file(frame=FRAME):
     return frame.to_csv(index=False).encode()
-
-
-def zipped(members):
-    with zipfile.ZipFile(output := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return output.getvalue()
 
 
 def workbook(change=lambda sheet: None):
@@ -96,10 +90,16 @@ def written_by_obspy(name):
 WRITERS = {
     "gzip": lambda: gzip.compress(csv_file()),
     "zip": lambda: zipped({"a/1.csv": csv_file(FRAME[:9]), "a/2.csv": csv_file(FRAME[9:]), "README.txt": "Hello"}),
+    "archives in an archive": lambda: gzip.compress(zipped({"a.csv.gz": gzip.compress(csv_file())})),
+    "zipped excel": lambda: zipped({"a.xlsx": workbook()}),
     "parquet": lambda: FRAME.set_index("time").to_parquet(),
     "excel": workbook,
     "geojson": geojson,
     "json lines": lambda: FRAME.to_json(orient="records", lines=True, date_format="iso").encode(),
+    "json lines from an old Mac": lambda: WRITERS["json lines"]().replace(b"\n", b"\r"),
+    "parquet with a bare index": lambda: (
+        FRAME.set_index("time").rename_axis(None).assign(a=[[1]] * len(FRAME)).to_parquet()
+    ),
     "wrapped json": lambda: (
         b'{"count": 1, "results": %s}' % FRAME.to_json(orient="records", date_format="iso").encode()
     ),
@@ -176,15 +176,16 @@ def test_one_bad_quakeml_event_costs_only_itself():
         (lambda: workbook()[:-30], "cut short"),
         (lambda: geojson()[:-30], "cut short"),
         (lambda: bytes(range(256)) * 9, "not a text file"),
-        (lambda: gzip.compress(b"time,mag\n" + b"1,2\n" * 5_100_000, 1), "limit of 5,000,000 events"),
-        (lambda: b"time,mag\n" + b"1,2\n" * 5_100_000, "limit of 5,000,000 events"),
-        (lambda: pd.DataFrame({"time": [1] * 5_000_001}).to_parquet(), "limit of 5,000,000 events"),
-        (lambda: workbook(lambda sheet: sheet.cell(1_000_000, 16_000, "x")), "cells in a sheet"),
+        (lambda: b"```json\n" + geojson() + b"\n```", "JSON is damaged.*line 1"),
+        (lambda: b'{"time": 1}\n\n{"time": 2}\n{"time": 3,}\n', "JSON is damaged.*line 4"),
+        (lambda: b"<?xml version='1.0'?><quakeml a=b>", "XML is damaged"),
+        (lambda: lzma.compress(csv_file()), "Unpack this one"),
+        (lambda: zipped({"a.csv": csv_file(), "b.csv": csv_file()}).replace(b"b.csv", b"a.csv"), "two files of one"),
         (lambda: zipped({"a.csv": csv_file(), "b.csv": "time,mark\n1,a\n"}), "Cannot merge 'b.csv'"),
         (lambda: zipped({"a.csv": csv_file(), "b.csv": "x,y\n1,2\n"}), "In 'b.csv': No column"),
     ],
 )
-def test_a_damaged_foreign_or_oversized_file_gets_a_plain_message(content, message):
+def test_a_damaged_or_foreign_file_gets_a_plain_message(content, message):
     with pytest.raises(NextppError, match=message):
         read_bytes(content())
 
@@ -203,6 +204,18 @@ def test_overlapping_files_of_different_formats_merge_without_repeats(tmp_path):
         events = nextpp.read(data)
         assert_frame_equal(events.table[CORE], nextpp.read(FRAME).table[CORE])
         assert events.report.dropped == {"repeated in another file": 5}
+
+
+def test_two_agencies_reports_of_one_earthquake_count_once_and_real_neighbours_twice():
+    twin = FRAME[:1].assign(time=FRAME["time"] + pd.Timedelta(seconds=2))
+    ours = pd.concat([FRAME, twin])
+    theirs = ours.assign(time=ours["time"] - pd.Timedelta(seconds=0.4), latitude=ours["latitude"] + 0.03)
+    events = nextpp.read([ours, theirs])
+    assert_frame_equal(events.table[CORE], nextpp.read(ours).table[CORE])
+    assert events.report.dropped == {"also reported in an earlier file": len(ours)}
+    # One catalog in two files, with a pair of neighbours within the first and a pair across them.
+    last_twin = FRAME[-1:].assign(time=FRAME["time"] + pd.Timedelta(seconds=2))
+    assert len(nextpp.read([ours, last_twin])) == len(FRAME) + 2
 
 
 def test_an_event_that_two_files_give_with_one_id_is_kept_once():

@@ -10,6 +10,7 @@ import pandas as pd
 
 from nextpp.errors import NextppError
 from nextpp.events.options import ReadOptions
+from nextpp.events.times import LARGEST_TIME
 from nextpp.limits import check_events
 from nextpp.sources.columns import choose_columns
 from nextpp.sources.numbers import (
@@ -22,13 +23,14 @@ from nextpp.sources.numbers import (
     read_text,
 )
 from nextpp.sources.timing import TIME_ROLES, read_times
-from nextpp.sources.zones import in_repeated_hour
+from nextpp.sources.zones import in_repeated_hour, named_zone
 
 _READERS: dict[str, Callable[[pd.Series], pd.Series]] = {
     **{"magnitude": read_magnitudes, "mark": read_labels, "sequence": read_labels, "depth": read_depths},
     **{"latitude": partial(read_degrees, limit=90), "longitude": partial(read_degrees, limit=360)},
     **dict.fromkeys(("type", "magnitude_type", "id", "place"), read_text),
 }
+_YEARS = pd.Timestamp("0001-01-02", tz="UTC"), pd.Timestamp("9999-12-30", tz="UTC")  # the ends are placeholders
 _REQUIRED = ("time", "magnitude", "mark", "sequence")
 
 
@@ -55,13 +57,18 @@ def read_rows(table: pd.DataFrame, options: ReadOptions) -> Rows:
         revised = {"updated": _revision_times(raw["updated"], options)} if {"updated", "id"} <= set(raw) else {}
         columns = {role: future.result() for role, future in others.items()}
     frame = pd.DataFrame(
-        {"time": times, **({} if {"magnitude", "mark"} & set(raw) else {"mark": "event"}), **columns, **revised},
+        {
+            "time": _in_range(times),
+            **({} if {"magnitude", "mark"} & set(raw) else {"mark": "event"}),
+            **columns,
+            **revised,
+        },
         copy=False,
     )
     notices = _fill_magnitudes(frame, raw)
     _complete_coordinates(frame, raw)
     frame, dropped, unreadable = _drop_unreadable(frame, raw)
-    notices += unreadable + _doubts(frame["time"], options)
+    notices += unreadable + _doubts(frame["time"], options.timezone or named_zone(raw.get("zone")))
     for role in frame.columns.intersection(["latitude", "longitude", "depth"]):
         blank = frame.index[frame[role].isna()]
         if len(lost := blank[as_text(raw[role][blank]) != ""]):
@@ -74,6 +81,11 @@ def read_rows(table: pd.DataFrame, options: ReadOptions) -> Rows:
         dropped,
         notices,
     )
+
+
+def _in_range(times: pd.Series) -> pd.Series:
+    """Without times that no date could be written for, or whose differences could overflow."""
+    return times.where(times.between(*_YEARS) if times.dtype.kind == "M" else times.abs() < LARGEST_TIME)
 
 
 def _fill_magnitudes(frame: pd.DataFrame, raw: Mapping[str, pd.Series]) -> list[str]:
@@ -96,14 +108,12 @@ def _complete_coordinates(frame: pd.DataFrame, raw: Mapping[str, pd.Series]) -> 
             frame[role] = frame[role].mask(as_text(raw[compass]).str.upper().isin(["S", "W"]), -frame[role].abs())
 
 
-def _doubts(times: pd.Series, options: ReadOptions) -> list[str]:
+def _doubts(times: pd.Series, zone: str | None) -> list[str]:
     if times.dtype.kind != "M":
         return []
     doubts = {"Dated in the future, which may be a misreading": times > pd.Timestamp.now("UTC") + pd.Timedelta(days=2)}
-    if options.timezone:
-        doubts["In the hour that a clock change repeats, and so perhaps an hour out"] = in_repeated_hour(
-            times, options.timezone
-        )
+    if zone:
+        doubts["In the hour that a clock change repeats, and so perhaps an hour out"] = in_repeated_hour(times, zone)
     return [f"{doubt}: {_lines(times.index[rows])}." for doubt, rows in doubts.items() if rows.any()]
 
 
