@@ -24,7 +24,7 @@ from tests.needs import free_port
 
 PAGE_GOAL, RESPONSE_GOAL = 3.0, 0.5
 REPEATS = 3  # of the first paint and of each control; a figure is their median
-_LONGEST_MILLISECONDS = 900_000
+_LONGEST_MILLISECONDS = 400_000
 
 # The select box that is tried on each page after Overview; None for its tabs.
 CONTROLS = {

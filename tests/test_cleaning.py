@@ -74,6 +74,21 @@ def test_near_duplicates_are_flagged_and_dropped_only_on_request():
 
 
 @pytest.mark.parametrize(
+    ("columns", "first", "second", "kept"),
+    [
+        ("lat,lon", "10,0", "10,0", 1),
+        ("lat,lon", "10,0", "10.01,0", 2),
+        ("lat,lon", ",", ",", 2),
+        ("lat,lon,id", "10,0,a", "10,0,b", 2),
+        ("depth", "5", "5", 2),
+    ],
+)
+def test_a_row_that_was_pasted_twice_counts_once(columns, first, second, kept):
+    rows = "".join(f"2019-01-01 00:00:07.25,3,{rest}\n" for rest in (first, second))
+    assert len(read_text(f"time,mag,{columns}\n{rows}")) == kept
+
+
+@pytest.mark.parametrize(
     ("options", "kept"),
     [
         ({"start": "2019-01-02", "end": "2019-01-04"}, [1, 2]),

@@ -155,3 +155,10 @@ def test_a_row_counter_is_no_sequence_and_a_scale_is_no_event_type():
     rows = "".join(f"{n},2019-07-0{n},3,Mi,{'quarry blast' if n == 1 else 'earthquake'}\n" for n in range(1, 7))
     events = read_text("Seq,time,mag,Type,Event Type\n" + rows)
     assert (len(events), len(events.sequences), events.table["magnitude_type"][0]) == (5, 1, "Mi")
+
+
+def test_the_plainest_logs_need_no_options():
+    tickets = read_text("ticket_id,time,status\n7,2024-01-01 09:00,open\n7,2024-01-01 10:00,closed\n")
+    assert (tickets.sequences, tickets.table["mark"].tolist()) == (["7"], ["open", "closed"])
+    times = read_text("time\n2024-01-01 09:00\n2024-01-01 10:00\n")
+    assert (len(times), times.table["mark"].nunique()) == (2, 1)

@@ -113,7 +113,14 @@ def _drop_second_reports(events: Events, files: Ints) -> Events:
 
 
 def _flag_near_duplicates(events: Events) -> Events:
-    flags = np.zeros(len(events), bool)
-    flags[_near_pairs(events)[1]] = True
+    """And drop the copies among them: no two earthquakes share their second, their place and their size."""
+    (earlier, later), (flags, copies) = _near_pairs(events), np.zeros((2, len(events)), bool)
+    flags[later] = True
+    if events.located:
+        facts = events.table.filter(["time", "latitude", "longitude", "depth", "magnitude", "id"])
+        one, other = (facts.iloc[rows].reset_index(drop=True) for rows in (earlier, later))
+        same = ((one == other) | (one.isna() & other.isna())).all(axis=1) & one["latitude"].notna()
+        copies[later[same]] = True
     events = replace(events, table=events.table.assign(near_duplicate=flags))
-    return events.drop([(flags, "near-duplicates")]) if events.source.options.drop_near_duplicates else events
+    unwanted = flags & bool(events.source.options.drop_near_duplicates)
+    return events.drop([(copies, "copies of an earlier row"), (unwanted, "near-duplicates")])

@@ -170,7 +170,8 @@ def _choose_mark(chooser: Chooser) -> None:
         chooser.take(
             "mark", chooser.named("mark") or (left if len(left) == 1 and "latitude" not in chooser.chosen else [])
         )
-    if "mark" not in chooser.chosen:
+    only_times = not chooser.free(range(len(chooser.header))) and "latitude" not in chooser.chosen
+    if "mark" not in chooser.chosen and not only_times:
         raise NextppError(
             "No column looks like a magnitude or a mark. Name it with --magnitude-column or --mark-column: one of "
             f"{chooser.all}. For events of a single kind, use --mark-column {NO_COLUMN}."

@@ -35,7 +35,7 @@ _PATTERNS = {
         r"type",
         r"event(name)?|category|label|kind|action",
     ),
-    "sequence": (r"seq(uence)?(id|idx)?", r"case(id|conceptname)?|traceid", r"session(id)?"),
+    "sequence": (r"seq(uence)?(id|idx)?", r"case(id|conceptname)?|traceid", r"session(id)?|ticket(id|no|number)?"),
     "latitude": (r"(origin|ev|epi)?lat(itud(e|ine)?)?(def|deg|[ns])?|evla|enlem|lintang|breite|緯度|纬度|위도",),
     "longitude": (
         r"(origin|ev|epi)?(long?|lng|longitud(e|ine)?)(def|deg|[ew])?|evlo|boylam|bujur|経度|经度|經度|경도",
