@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
+from urllib.parse import parse_qs, urlsplit
 
 import pandas as pd
 
@@ -94,7 +95,8 @@ _FEATURES = {"Data": "Read and inspect", "Compare": "Study"}
 
 
 def _long_work(tab: Tab) -> Iterator[Timing]:
-    tab.go("Intensity")
+    chosen = parse_qs(urlsplit(tab.page.url).query)
+    tab.open(f"intensity?data={chosen['data'][0]}&model={chosen['model'][0]}")  # with the controls as they began
     yield Timing("What if", "page opens", pages.opening_tab(tab, "What if"), pages.PAGE_GOAL)
     tab.go("Forecast")
     yield Timing("Forecast", "page", pages.pressing(tab, "Sample futures"))

@@ -38,7 +38,7 @@ def clean(table: pd.DataFrame, files: Ints, time_unit: str, source: Source) -> E
     files = events.table.pop("file").to_numpy()
     if not (events.seismic and events.dated):
         return events
-    return _flag_near_duplicates(_drop_second_reports(events, files) if files.any() else events)
+    return _flag_near_duplicates(_drop_copies(_drop_second_reports(events, files) if files.any() else events))
 
 
 def _superseded(table: pd.DataFrame) -> Flags:
@@ -86,13 +86,29 @@ def _other_types(types: pd.Series) -> Exclusions:
     return ((np.isin(codes, group.index), str(reason)) for reason, group in reasons.groupby(reasons))
 
 
+def _has_seconds(events: Events) -> bool:
+    """Whole minutes cannot tell neighbours from repeats."""
+    return bool((np.round(events.times[:1_000] * 86_400) % 60).any())
+
+
+def _drop_copies(events: Events) -> Events:
+    """No two earthquakes share their second, their place and their size."""
+    if not (events.located and _has_seconds(events)):
+        return events
+    tied, flags = np.flatnonzero(np.diff(events.times) == 0), np.zeros(len(events), bool)
+    rows = np.union1d(tied, tied + 1)
+    facts = events.table.iloc[rows].filter(["sequence", "time", "latitude", "longitude", "depth", "magnitude", "id"])
+    flags[rows] = facts.duplicated() & facts["latitude"].notna()
+    return events.drop([(flags, "copies of an earlier row")])
+
+
 def _near_pairs(events: Events) -> tuple[Ints, Ints]:
     """The earlier and the later of each two rows that may be one earthquake, as two agencies would report it."""
     table, seconds = events.table, events.times * 86_400
     ids, sizes = table["sequence"].cat.codes.to_numpy(), table["magnitude"].to_numpy()
     places = table.reindex(columns=["latitude", "longitude"]).to_numpy()
     pairs = [np.empty((2, 0), np.int64)]
-    if (np.round(seconds[:1_000]) % 60).any():  # whole minutes cannot tell neighbours from repeats
+    if _has_seconds(events):
         for lag in (1, 2, 3):
             later = lag + np.flatnonzero((seconds[lag:] - seconds[:-lag] <= NEAR_SECONDS) & (ids[lag:] == ids[:-lag]))
             apart = distance_km(*places[later].T, *places[later - lag].T) > NEAR_KM
@@ -113,14 +129,7 @@ def _drop_second_reports(events: Events, files: Ints) -> Events:
 
 
 def _flag_near_duplicates(events: Events) -> Events:
-    """And drop the copies among them: no two earthquakes share their second, their place and their size."""
-    (earlier, later), (flags, copies) = _near_pairs(events), np.zeros((2, len(events)), bool)
-    flags[later] = True
-    if events.located:
-        facts = events.table.filter(["time", "latitude", "longitude", "depth", "magnitude", "id"])
-        one, other = (facts.iloc[rows].reset_index(drop=True) for rows in (earlier, later))
-        same = ((one == other) | (one.isna() & other.isna())).all(axis=1) & one["latitude"].notna()
-        copies[later[same]] = True
+    flags = np.zeros(len(events), bool)
+    flags[_near_pairs(events)[1]] = True
     events = replace(events, table=events.table.assign(near_duplicate=flags))
-    unwanted = flags & bool(events.source.options.drop_near_duplicates)
-    return events.drop([(copies, "copies of an earlier row"), (unwanted, "near-duplicates")])
+    return events.drop([(flags, "near-duplicates")]) if events.source.options.drop_near_duplicates else events
