@@ -26,6 +26,7 @@ from nextpp.events.description import FEWEST_TRAINING_EVENTS
 from nextpp.events.splits import TRAIN
 from nextpp.events.times import Moment
 from nextpp.events.transfer import is_familiar
+from nextpp.model.devices import threads_for
 from nextpp.model.network import Network
 from nextpp.model.process import History, P, Process
 from nextpp.training.trained import Trained
@@ -73,7 +74,8 @@ class Explorer(Generic[P]):
             tracks, notices = tracks | baseline, [notice]
         if self._familiar and (window.history.sequences.parts[shown.rows] == TRAIN).any():
             notices.append("The view includes training events, which flatters the fit.")
-        return replace(curve(shown, span, tracks), notices=tuple(notices))
+        with threads_for(self.process):
+            return replace(curve(shown, span, tracks), notices=tuple(notices))
 
     def what_if(
         self,

@@ -17,6 +17,7 @@ from nextpp.events.description import Description
 from nextpp.events.options import ReadOptions
 from nextpp.events.times import Moment, parse_times
 from nextpp.explorer import Explorer
+from nextpp.model.devices import threads_for
 from nextpp.model.process import Process
 from nextpp.runs.pool import Pool
 from nextpp.sources.reader import Data, read_events
@@ -72,7 +73,8 @@ class Predictor:
 
     def evaluate(self, events: Events, *, split: str = "test") -> scores.Evaluation:
         """Score the model's `test`, `validation` or `train` split, or `all` events, beside the baselines."""
-        return scores.evaluate(self.process, events, split)
+        with threads_for(self.process):
+            return scores.evaluate(self.process, events, split)
 
     def forecast(
         self,
@@ -96,7 +98,8 @@ class Predictor:
         it was trained, and their ranges leave out doubt about it. Without `compare`, no baseline stands beside them.
         """
         request = Request(at, days, next_events, sequence, Sampling(futures, seed, method, max_events, adapt))
-        return issuing.forecast(self.process, events, request, compare, progress)
+        with threads_for(self.process):
+            return issuing.forecast(self.process, events, request, compare, progress)
 
     def backtest(
         self,
@@ -121,4 +124,5 @@ class Predictor:
         design = Design(split, days, dates, mainshock_magnitude, min_magnitude)
         sampling = Sampling(futures, seed, max_events=max_events, adapt=adapt)
         spread = Pool(scheduler=scheduler).values if scheduler else None
-        return backtest(self.process, events, design, sampling, progress, spread)
+        with threads_for(self.process):
+            return backtest(self.process, events, design, sampling, progress, spread)

@@ -11,6 +11,7 @@ from pandas.testing import assert_frame_equal
 
 import nextpp
 from nextpp import NextppError
+from nextpp.model.devices import threads
 from nextpp.training.loop import Trainer
 from nextpp.training.model_file import read_tensors
 from nextpp.training.optimizer import orthogonalised
@@ -155,3 +156,13 @@ def test_on_a_short_catalog_the_network_stays_close_to_its_backbone(seed):
     model = nextpp.fit(events, seed=seed, epochs=8)
     scores = model.history["validation_log_likelihood"]
     assert scores.iloc[-1] > scores[0] - 0.02
+
+
+@pytest.mark.parametrize(("preset", "expected"), [("default", 1), ("paper", 2)])
+def test_only_a_large_model_takes_several_threads_and_the_callers_choice_is_restored(quakes, preset, expected):
+    seen = set()
+    with threads(2):
+        options = {"progress": lambda _: seen.add(torch.get_num_threads())}
+        model = nextpp.fit(quakes.filter(end="2020-06-01"), preset=preset, epochs=1, **options)
+        model.forecast(quakes, next_events=1, futures=2, adapt=False, compare=False, **options)
+        assert (seen, torch.get_num_threads()) == ({expected}, 2)

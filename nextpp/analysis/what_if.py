@@ -15,6 +15,7 @@ from nextpp.analysis.forecasts.simulation import part_of
 from nextpp.analysis.tracks import Track
 from nextpp.analysis.window import Window, whole
 from nextpp.events.times import UNITS_A_DAY, Floats, Ints, Moment, parse_time, to_axis, to_plain
+from nextpp.model.devices import threads_for
 
 _MILLISECOND = 1 / UNITS_A_DAY["milliseconds"]
 
@@ -95,10 +96,11 @@ class WhatIf:
             days = rest / UNITS_A_DAY.get(self.before.time_unit, 1)
         request = Request(at, days, None, None, Sampling(futures, seed, max_events=max_events, adapt=False))
         process = self._window.history.process
-        return (
-            issuing.forecast(process, self.before, request, False, part_of(progress, 0, 0.5)),
-            issuing.forecast(process, self.after, request, False, part_of(progress, 0.5, 1)),
-        )
+        with threads_for(process):
+            return (
+                issuing.forecast(process, self.before, request, False, part_of(progress, 0, 0.5)),
+                issuing.forecast(process, self.after, request, False, part_of(progress, 0.5, 1)),
+            )
 
 
 def _holding(window: Window, table_rows: Ints) -> Window:

@@ -2,12 +2,15 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import numpy as np
 import torch
+from torch import nn
 
 from nextpp.errors import NextppError
+
+_WEIGHTS_FOR_THREADS = 100_000
 
 
 def choose_device(name: str, gains: bool = True) -> torch.device:
@@ -51,3 +54,9 @@ def threads(count: int) -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(before)
+
+
+def threads_for(model: nn.Module) -> AbstractContextManager[None]:
+    """One, for a small model. More gain it little, and take several times as long once another program wants a core."""
+    small = sum(weights.numel() for weights in model.parameters()) < _WEIGHTS_FOR_THREADS
+    return threads(1) if small else nullcontext()

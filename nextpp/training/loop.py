@@ -13,7 +13,7 @@ from nextpp.errors import NextppError
 from nextpp.events.description import Description
 from nextpp.events.sequences import Sequences
 from nextpp.events.splits import TRAIN, VALIDATION
-from nextpp.model.devices import seeded
+from nextpp.model.devices import seeded, threads_for
 from nextpp.model.loss import training_loss
 from nextpp.model.network import LatentOutlook, untrained
 from nextpp.model.process import History
@@ -58,7 +58,10 @@ class Trainer:
     ) -> Iterator[Record]:
         """Yields after each epoch, and once more with the ending. An epoch that is cut short is discarded."""
         self.record = replace(self.record, ending=None)
-        while not (ending := self._ending() or self._run_epoch(progress, stop)):
+        while not (ending := self._ending()):
+            with threads_for(self.network):
+                if ending := self._run_epoch(progress, stop):
+                    break
             yield self.record
         self.record = replace(self.record, ending=ending)
         yield self.record
