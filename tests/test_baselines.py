@@ -103,3 +103,10 @@ def test_a_baseline_that_does_not_suit_the_data_is_refused():
         nextpp.baseline("etas", events)
     with pytest.raises(NextppError, match="Unknown baseline"):
         nextpp.baseline("omori", events)
+
+
+def test_etas_is_the_same_when_fitted_in_small_chunks_and_from_a_trial_fit(quakes, monkeypatch):
+    whole = nextpp.baseline("etas", quakes).parameters
+    monkeypatch.setattr("nextpp.model.memory._CHUNK", 37)
+    monkeypatch.setattr("nextpp.analysis.baselines.etas._TRIAL_EVENTS", 30)
+    assert nextpp.baseline("etas", quakes).parameters == pytest.approx(whole, rel=0.05)

@@ -54,11 +54,11 @@ def test_the_softplus_head_is_equation_11():
 
 
 def test_the_memory_is_the_sum_over_the_whole_sequence(monkeypatch):
-    monkeypatch.setattr(memory, "_CHUNK", 15)
-    gaps, magnitudes = torch.rand(50, dtype=torch.float64), torch.rand(50, dtype=torch.float64)
-    scales, times, rows = column(0.1, 30)[0], gaps.cumsum(0), torch.arange(50)
-    sums = memory.accumulate(gaps, rows % 30 == 0, torch.exp(magnitudes[:, None] * torch.arange(3)), scales)
-    for row, first in ((0, 0), (29, 0), (30, 30), (49, 30)):
+    monkeypatch.setattr(memory, "_CHUNK", 300)
+    gaps, magnitudes = torch.rand(2, 700, dtype=torch.float64)
+    scales, times, rows = column(0.1, 300)[0], gaps.cumsum(0), torch.arange(700)
+    sums = memory.accumulate(gaps, rows % 350 == 0, torch.exp(magnitudes[:, None] * torch.arange(3)), scales)
+    for row, first in ((0, 0), (290, 0), (349, 0), (350, 350), (599, 350), (699, 350)):
         fade = torch.exp(-(times[row] - times[first : row + 1, None]) / scales)
         expected = [(torch.exp(power * magnitudes[first : row + 1, None]) * fade).sum(0) for power in range(3)]
         assert_allclose(sums[row], torch.stack(expected), rtol=1e-6)

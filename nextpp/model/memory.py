@@ -5,6 +5,8 @@
 For earthquakes w = (1, e^m, e^2m), with m the magnitude above completeness. For other events w = 1.
 """
 
+from collections.abc import Iterator
+
 import torch
 from torch import Tensor, nn
 
@@ -32,12 +34,18 @@ def accumulate(
 ) -> Tensor:
     """The sums just after each of N consecutive events: (N, C, J). They restart where `first` is true."""
     sums = torch.empty(*weights.shape, len(scales), dtype=dtype)
-    carried, gaps = torch.zeros(sums.shape[1:], dtype=torch.float64), gaps.masked_fill(first, torch.inf)
+    for start, chunk in in_chunks(gaps, first, weights, scales):
+        sums[start : start + len(chunk)] = chunk
+    return sums
+
+
+def in_chunks(gaps: Tensor, first: Tensor, weights: Tensor, scales: Tensor) -> Iterator[tuple[int, Tensor]]:
+    """The same in float64, a few events at a time, after the row of the first of them."""
+    sums, gaps = torch.zeros(1, weights.shape[1], len(scales)).double(), gaps.masked_fill(first, torch.inf)
     for start in range(0, len(gaps), _CHUNK):
         chunk = slice(start, start + _CHUNK)
-        sums[chunk] = solved = _scan(carried, gaps[chunk], weights[chunk, :, None].double(), scales.cpu())
-        carried = solved[-1]
-    return sums
+        sums = _scan(sums[-1], gaps[chunk], weights[chunk, :, None].double(), scales.cpu())
+        yield start, sums
 
 
 def _scan(start: Tensor, gaps: Tensor, added: Tensor, scales: Tensor) -> Tensor:

@@ -31,6 +31,7 @@ from nextpp.model.process import Outlook, Process
 _SCALES_DAYS = np.geomspace(1e-6, 1e6, 24)  # the kernel is within 0.5% from a second to ten years
 _KNOT_STEP = 0.4
 _LAST_KNOT_DAYS = 4_000
+_TRIAL_EVENTS = 25_000  # the fit to a far longer catalog starts from the fit to these
 _ALPHA_FIRST = [2, 0, 1, 3, 4]  # so that only one of the fit's probes has to sum the memory again
 
 
@@ -66,22 +67,26 @@ def fit_etas(description: Description, sequences: Sequences, rows: Ints) -> Etas
     """Maximum likelihood, under generic priors that matter only for a short catalog."""
     gaps, scales = torch.tensor(sequences.gaps / description.day), torch.tensor(_SCALES_DAYS)
     first, magnitudes = torch.tensor(sequences.positions == 0), torch.tensor(sequences.magnitudes)
-    fading, waited = torch.exp(-gaps[rows, None] / scales).numpy(), float(gaps[rows].sum())
-    lost = 1 - fading
+    fading = (gaps[rows, None] / -scales).clamp_(min=-40).exp_()
+    waited = float(gaps[rows].sum())
 
     @lru_cache(2)
-    def excitation(alpha: float) -> tuple[Floats, Floats]:
-        """For each scale: the sums as each event comes, and all that has faded from them."""
-        weights = torch.exp(alpha * magnitudes)[:, None]
-        sums = memory.accumulate(gaps, first, weights, scales, torch.float64).numpy()[rows - 1, 0]
-        faded = np.einsum("nj,nj->j", sums, lost)
-        return np.multiply(sums, fading, out=sums), faded
+    def excitation(alpha: float) -> tuple[list[Floats], Floats]:
+        """For each scale: the sums as each event comes, in chunks, and all that has faded from them."""
+        arriving, faded = [], np.zeros(len(scales))
+        for start, sums in memory.in_chunks(gaps, first, torch.exp(alpha * magnitudes)[:, None], scales):
+            asked = slice(*np.searchsorted(rows, [start + 1, start + 1 + len(sums)]))
+            before = sums[:, 0].index_select(0, torch.tensor(rows[asked] - start - 1))
+            arriving.append((before * fading[asked]).numpy())
+            faded += (before.numpy() - arriving[-1]).sum(0)
+        return arriving, faded
 
     def terms(candidates: Floats) -> tuple[Floats, Floats]:
         log_rates, integrals = [], []
         for alpha, background, productivity, c, p in np.exp(candidates).tolist():
             offspring, (arriving, faded) = productivity * omori_offspring(_SCALES_DAYS, c, p), excitation(alpha)
-            log_rates.append(np.log(background + arriving @ (offspring / _SCALES_DAYS)))
+            excited = np.concatenate([chunk @ (offspring / _SCALES_DAYS) for chunk in arriving])
+            log_rates.append(np.log(background + excited))
             integrals.append(background * waited + faded @ offspring)
         return np.array(log_rates), np.array(integrals)
 
@@ -96,5 +101,9 @@ def fit_etas(description: Description, sequences: Sequences, rows: Ints) -> Etas
         return np.log(np.array(ratios) / MOST_BRANCHING).clip(min=0) / BRANCHING_SPREAD
 
     prior, spread = np.log(GENERIC)[_ALPHA_FIRST], np.array(GENERIC_SPREAD)[_ALPHA_FIRST]
-    mode, _ = Posterior(terms, prior, spread, strain).laplace()
+    start = None
+    if len(rows) > 8 * _TRIAL_EVENTS:
+        trial = rows[:_TRIAL_EVENTS]
+        start = np.log(fit_etas(description, sequences.before(trial), trial).estimates)[_ALPHA_FIRST]
+    mode, _ = Posterior(terms, prior, spread, strain).laplace(start=start)
     return Etas(description, EtasParameters(*np.exp(mode)[np.argsort(_ALPHA_FIRST)].tolist()), len(rows))
