@@ -177,5 +177,5 @@ def test_the_race_stops_our_clock_at_the_first_epoch_that_is_good_enough():
 def test_without_the_extra_the_error_says_how_to_install_it(monkeypatch):
     for module in ("easy_tpp", "easy_tpp.config_factory", "easy_tpp.model"):
         monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(nextpp.NextppError, match=r"pip install '\.\[rivals\]'"):
+    with pytest.raises(nextpp.NextppError, match=r"pip install easy-tpp"):
         train_rival(*encode(poisson(40)), small("NHP"))

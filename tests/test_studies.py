@@ -173,7 +173,7 @@ def test_without_the_extra_a_study_says_how_to_add_the_rivals(events, monkeypatc
     plan = runner.make_plan(events, describe(events), Design(seeds=1))
     assert [entry.name for entry in plan.entries] == ["nextpp", "nextpp-paper", "poisson", "hawkes"]
     assert "pip install easy-tpp==0.3.0" in plan.notices[0]
-    with pytest.raises(nextpp.NextppError, match=r"pip install '\.\[rivals\]'"):
+    with pytest.raises(nextpp.NextppError, match=r"pip install easy-tpp"):
         runner.make_plan(events, describe(events), Design(models=("nhp",)))
 
 

@@ -4,8 +4,8 @@ import re
 
 from nextpp.errors import NextppError
 
-# The words with accents, which a table's digits would drown.
-_ACCENTED = re.compile(rb"(?<![A-Za-z\0])[A-Za-z\0]*+[\x80-\xff][\x000-9@-\xff]*+")
+# The words with accents or binary codes, which a table's digits would drown.
+_ACCENTED = re.compile(rb"(?<![A-Za-z\0])[A-Za-z\0]*+[\1-\10\x80-\xff][\x000-9@-\xff]*+")
 _USUAL = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1256", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
