@@ -83,3 +83,8 @@ def model(request, quakes):
     for parameter in shaken.network.parameters():
         parameter += torch.randn(parameter.shape, generator=generator) * (0.1 if request.param == "default" else 0.02)
     return shaken
+
+
+@pytest.fixture(scope="session")
+def view(quakes):
+    return {"start": quakes.table["time"][samples.FIRST], "count": samples.COUNT}

@@ -10,6 +10,7 @@ import nextpp
 from nextpp.events.simulate import Etas, Hawkes
 
 START = pd.Timestamp("2020-01-01", tz="UTC")
+FIRST, COUNT = 200, 12  # the rows of a view
 PLAIN = {"adapt": False, "compare": False}  # a forecast by the model alone, exactly as it was trained
 HAWKES = Hawkes(background=(0.3, 0.1), offspring=((0.2, 0.4), (0.1, 0.3)), decay=3.0)
 

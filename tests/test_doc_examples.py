@@ -91,7 +91,7 @@ NOT_RUN = {
     "streamlit run ": (starts_the_dashboard, "test_browser.py"),
     "dask ": (starts_dask, "test_pool.py::test_both_workers_take_jobs"),
     "python -m benchmarks": (measures, None),
-    "python benchmarks/": (measures, "test_exploring.py"),
+    "python benchmarks/": (measures, "test_findings.py"),
     "python assets/": (measures, None),
     "ssh ": (tunnels, None),
     "```caddyfile": (None, "test_sharing.py::test_the_dashboard_takes_what_the_proxy_sends_and_no_other_host"),
