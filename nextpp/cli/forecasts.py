@@ -22,6 +22,7 @@ from nextpp.cli.options import (
     take_reading,
     take_split_times,
 )
+from nextpp.errors import printable
 
 
 def _sampling(futures: int) -> Callable[[Command], Command]:
@@ -89,7 +90,7 @@ def forecast(
     try:
         for path, format in targets.items():
             nextpp.export(result, path, overwrite=overwrite)
-            click.echo(console.printable(f"Wrote {path}"), err=True)
+            click.echo(printable(f"Wrote {path}"), err=True)
             console.notify([placement(result).notice] if format == "csep" else [])
     finally:  # a file that cannot be written does not cost the forecast
         console.show(

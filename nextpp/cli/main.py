@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 import nextpp
-from nextpp.cli import catalogs, console, forecasts, models, studies
-from nextpp.errors import NextppError
+from nextpp.cli import catalogs, forecasts, models, studies
+from nextpp.errors import NextppError, printable
 
 
 class _Commands(click.Group):
@@ -16,7 +16,7 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise
         except (NextppError, OSError) as error:
-            raise click.ClickException(console.printable(str(error))) from None
+            raise click.ClickException(printable(str(error))) from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
