@@ -1,6 +1,5 @@
 """The explorer's curves, influence and what-ifs, each against an answer that is reached another way."""
 
-
 import numpy as np
 import pandas as pd
 import pytest

@@ -1,6 +1,5 @@
 """The sentences that say what a model shows follow its figures."""
 
-
 import numpy as np
 import pandas as pd
 import pytest
