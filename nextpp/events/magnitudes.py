@@ -44,10 +44,11 @@ class MagnitudeLaw:
         return 10 ** (-self.b_value * (np.array([*self.edges, self.max_magnitude]) - self.mc))
 
     def bins(self) -> tuple[Floats, Floats]:
-        """For means over the law: the middles of narrow bins, above completeness, and each one's share."""
+        """For means: the middles of narrow bins, above completeness, and their shares of each class (bins, classes)."""
         edges = np.linspace(0, self.max_magnitude - self.mc, _BINS + 1)
-        mass = -np.diff(10 ** (-self.b_value * edges))
-        return (edges[:-1] + edges[1:] - self.step) / 2, mass / mass.sum()
+        survival, bounds = 10 ** (-self.b_value * edges[:, None]), self._survival_at_edges
+        mass = -np.diff(survival.clip(bounds[1:], bounds[:-1]), axis=0)
+        return (edges[:-1] + edges[1:] - self.step) / 2, mass / mass.sum(0)
 
     def classify(self, magnitudes: Floats) -> Ints:
         return np.searchsorted(self.edges[1:], magnitudes + MAGNITUDE_TOLERANCE, side="right")

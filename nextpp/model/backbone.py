@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from nextpp.events.magnitudes import MagnitudeLaw
 from nextpp.events.times import Floats
 from nextpp.model.intensity import Clock
+from nextpp.model.memory import fading
 
 _USUAL_EXCESS = 2.0  # the magnitude above completeness whose productivity a change of α leaves alone
 _SUPPORT_WIDTH = 0.5  # in log rate
@@ -32,6 +33,9 @@ class Tuning(NamedTuple):
     alpha: Tensor  # (F,) added to the growth of log productivity with magnitude
     trust: Tensor  # (F,) the share of the network's correction that is kept
     hidden: Tensor  # (F, C, J) added to the memory that the future starts from
+    known: Tensor  # (F, J) the children still to come from that memory
+    known_age: Tensor  # (F,) of the last known event
+    loads: Tensor  # (F, M) an event's children by its class, over the most that the mean may be; 0 sets no ceiling
 
     def take(self, rows: Tensor) -> "Tuning":
         return Tuning(*(column.index_select(0, rows.to(column.device)) for column in self))
@@ -82,10 +86,19 @@ class Backbone(nn.Module):
 
     def branching(self, law: MagnitudeLaw, within: float, tuning: Tuning | None = None) -> Tensor:
         """The mean number of direct aftershocks that an earthquake has `within` a time; (F,) with a tuning."""
+        return self.branching_by_class(law, within, tuning) @ self.scales.new_tensor(law.shares)
+
+    def branching_by_class(self, law: MagnitudeLaw, within: float, tuning: Tuning | None = None) -> Tensor:
+        """The same for an earthquake of each class: (M,), or (F, M)."""
         magnitudes, shares = (self.scales.new_tensor(each) for each in law.bins())
         tuning = tuning and Tuning(*(column[:, None] for column in tuning))
         children = self.offspring(self.event_weights(magnitudes)[..., None], tuning)
         return children @ -torch.expm1(-within / self.scales) @ shares
+
+    def sampled_share(self, log_rates: Tensor, ages: Tensor, tuning: Tuning) -> Tensor:
+        """The part of a future's rates, (N, K), that its own events cause, rather than known ones or the background."""
+        known = tuning.known * fading(ages - tuning.known_age, self.scales)
+        return (1 - (tuning.background[:, None] + known @ self.kernels) / log_rates.exp()).clamp(min=0)
 
     def support(self, log_rates: Tensor) -> Tensor:
         """1 at the rates that training saw, and falling to 0 below them."""

@@ -45,6 +45,16 @@ class HawkesHead(nn.Module):
         correction = torch.addcmul(level, power, backbone[:, :knots], value=_POWER_SCALE)
         return nn.functional.pad(correction, (0, backbone.shape[1] - knots))
 
+    def ceiling(self, context: Tensor, log_shares: Tensor, sampled: Tensor, loads: Tensor) -> Tensor:
+        """The highest correction with which a future's own events do not feed on each other without end.
+
+        More events and larger ones both mean more children, so the marks' shares count as the rate does. The
+        ceiling lifts as far as the rate is not `sampled`, since known events have a finite number of children.
+        """
+        shares = nn.functional.linear(context, self.marks.weight, log_shares).softmax(-1)
+        load = (shares * loads[:, None]).sum(-1) @ self.reach[:, 0]
+        return -torch.log(sampled * nn.functional.pad(load, (0, sampled.shape[1] - load.shape[1])))
+
 
 class SoftplusHead(nn.Module):
     """Eq. 11: λ(Δ, m) = Act(α_m · Δ + W_m · C + b_m + β_m), where Act is a softplus with scale γ_m."""

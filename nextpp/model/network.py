@@ -123,6 +123,8 @@ class Network(Process):
                 log_rates = backbone.log_rates(sums, tuning)
                 trust = tuning.trust[:, None] * backbone.support(log_rates)
                 correction, context = correction * trust, context * trust[:, self.node_knots, None]
+                sampled = backbone.sampled_share(log_rates, past.asked(inputs.ages), tuning)
+                correction = correction.minimum(self.head.ceiling(context, self.log_shares, sampled, tuning.loads))
             log_rates = log_rates + correction
         curves = self.curves(log_rates, tuning)
         return LatentOutlook(curves, context, self._mark_logits, self.nodes, gamma, tau, states, sources)

@@ -92,7 +92,8 @@ def fit_etas(description: Description, sequences: Sequences, rows: Ints) -> Etas
 
     def strain(candidates: Floats) -> Floats:
         assert description.law
-        sizes, shares = description.law.bins()
+        sizes, by_class = description.law.bins()
+        shares = by_class @ description.law.shares
         within = -np.expm1(-BRANCHING_DAYS / _SCALES_DAYS)
         ratios = [
             productivity * (omori_offspring(_SCALES_DAYS, c, p) @ within) * (np.exp(alpha * sizes) @ shares)

@@ -83,7 +83,7 @@ def _by_level(history: History, level: float, spread: float, futures: int, rng: 
     most = math.log(np.clip(ratio, *_HAWKES_BRANCHING) / ratio) if ratio else math.inf
     levels = torch.tensor(rng.normal(level, spread, futures).clip(max=most), device=history.process.device).float()
     unread = torch.zeros_like(levels)
-    tuning = Tuning(levels, unread, unread, unread, unread, unread[:, None, None])
+    tuning = Tuning(levels, unread, unread, unread, unread, unread[:, None, None], unread, unread, unread)
     return Adapted(tuning, {"rate_factor": math.exp(min(level, most))})
 
 
@@ -98,16 +98,18 @@ class _Tuner:
         self.trained_branching = float(backbone.branching(process.trained_law, BRANCHING_DAYS * self.day))
         self.likelihood = Likelihood(history, backbone, evidence)
         self.triggers = Triggers(history, backbone, evidence, self.day)
+        self.last_age = history.inputs.ages[evidence.rows[-1]]
         self.since_first = fading(history.inputs.ages[evidence.rows], backbone.scales)
 
     def tuning(self, candidates: Floats) -> Tuning:
-        """Its hidden memory is as it stood at the first row."""
+        """For scoring the past: its hidden memory is as it stood at the first row, and it sets no ceiling."""
         scales = self.backbone.scales
         productivity, p, alpha, trust, background, magnitude, lead, *_ = scales.new_tensor(candidates).T
         gains = productivity[:, None] - p[:, None] * torch.log(scales / self.day)
         unseen = self.backbone.event_weights(magnitude)[:, :, None] * fading(lead.exp() * self.day, scales)[:, None]
         columns = (torch.zeros_like(p), background.exp() / self.day, gains, alpha, self.most_trust * trust.sigmoid())
-        return Tuning._make(column.float() for column in (*columns, unseen))
+        no_ceiling = (torch.zeros_like(gains), torch.zeros_like(p), torch.zeros_like(p)[:, None])
+        return Tuning._make(column.float() for column in (*columns, unseen, *no_ceiling))
 
     def branching(self, tuning: Tuning) -> Tensor:
         return self.backbone.branching(self.law, BRANCHING_DAYS * self.day, tuning)
@@ -137,4 +139,12 @@ class _Tuner:
         drifted = torch.minimum(tuning.trust.new_tensor(drifts), self._room(tuning).clamp(min=0).float())
         tuning = tuning._replace(gains=tuning.gains + drifted[:, None])
         hidden = tuning.hidden * self.since_first[-1] + self.triggers.stray(draws[:, len(_PRIOR) :], rng)
-        return tuning._replace(hidden=hidden.clamp(min=-0.999 * self.likelihood.sums[-1]))
+        sums = self.likelihood.sums[-1]
+        hidden = hidden.clamp(min=-0.999 * sums)
+        children = self.backbone.branching_by_class(self.law, BRANCHING_DAYS * self.day, tuning)
+        return tuning._replace(
+            hidden=hidden,
+            known=self.backbone.offspring(sums + hidden, tuning),
+            known_age=self.last_age.expand(len(draws)),
+            loads=(children / self.branching(tuning).clamp(min=MOST_BRANCHING)[:, None]).float(),
+        )
