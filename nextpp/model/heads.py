@@ -51,8 +51,9 @@ class HawkesHead(nn.Module):
         More events and larger ones both mean more children, so the marks' shares count as the rate does. The
         ceiling lifts as far as the rate is not `sampled`, since known events have a finite number of children.
         """
-        shares = nn.functional.linear(context, self.marks.weight, log_shares).softmax(-1)
-        load = (shares * loads[:, None]).sum(-1) @ self.reach[:, 0]
+        # Marks come first, as a softmax along a short last dimension is several times slower.
+        shares = torch.addmm(log_shares[:, None], self.marks.weight, context.flatten(0, 1).T).softmax(0)
+        load = (shares.unflatten(1, context.shape[:2]) * loads.T[..., None]).sum(0) @ self.reach[:, 0]
         return -torch.log(sampled * nn.functional.pad(load, (0, sampled.shape[1] - load.shape[1])))
 
 
