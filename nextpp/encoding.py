@@ -60,6 +60,11 @@ def require(holds: object, fault: str) -> None:
         raise ValueError(fault)
 
 
+def writable(text: str) -> str:
+    """With a sign in place of what UTF-8 cannot hold, such as half a character, or a file name's undecodable bytes."""
+    return text.encode(errors="replace").decode()
+
+
 def _finite(text: str) -> float:
     require(math.isfinite(number := float(text)), "not a finite number")
     return number
@@ -91,4 +96,4 @@ def _scalar(kind: Any, value: Any) -> Any:
     accepted, words = _SCALARS[kind]
     require(isinstance(value, accepted) and isinstance(value, bool) == (kind is bool), f"expected {words}")
     require(not isinstance(value, int) or abs(value) < 2**63, "expected a smaller number")
-    return value.encode(errors="replace").decode() if kind is str else kind(value)  # half a character cannot be shown
+    return writable(value) if kind is str else kind(value)

@@ -198,7 +198,7 @@ def _with_time_scale(draft: Description, events: Events, notices: list[str]) -> 
         first_time=float(events.times.min()),
         mean_gap=float(gaps.mean()),
         mark_counts=tuple(np.bincount(sequences.marks[sequences.parts == TRAIN], minlength=len(draft.marks)).tolist()),
-        scored_events=tuple(len(sequences.scored(part)) for part in range(len(PARTS))),
+        scored_events=sequences.scored_counts,
         notices=tuple(notices),
         # Earthquakes never end, and a benchmark's sequences are cut from longer ones.
         endings=None if draft.law or draft.split.by == "file" else ending_chances(sequences, len(draft.marks)),

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from nextpp.events.splits import PARTS
 from nextpp.events.times import Flags, Floats, Ints
 
 UNSEEN = -1  # the code of a mark that no training event has
@@ -43,6 +44,11 @@ class Sequences:
     def scored(self, part: int | None = None) -> Ints:
         """The events that a part scores: all of its own but the first of each sequence. None means every part."""
         return np.flatnonzero((self.positions > 0) & (True if part is None else self.parts == part))
+
+    @property
+    def scored_counts(self) -> tuple[int, ...]:
+        """In training, validation and test."""
+        return tuple(len(self.scored(part)) for part in range(len(PARTS)))
 
     def shares(self, rows: Ints, marks: int) -> Floats:
         """Each mark's share of the events at `rows`, with half an event added so that none is zero."""

@@ -16,17 +16,18 @@ _RUN = 16  # events that are summed one after another
 
 def fading(ages: Tensor, scales: Tensor) -> Tensor:
     """What is left at each scale: (...) → (..., J)."""
-    return _left(ages, scales).float()
+    return precise_fading(ages, scales).float()
 
 
-def _left(ages: Tensor, scales: Tensor) -> Tensor:
-    """It stops short of numbers so small that they slow the arithmetic."""
+def precise_fading(ages: Tensor, scales: Tensor) -> Tensor:
+    """The same in float64. It stops short of numbers so small that they slow the arithmetic."""
     return (ages[..., None] * (-1 / scales)).clamp_(-40, 0).exp_()
 
 
 def advance(sums: Tensor, gaps: Tensor, weights: Tensor, scales: Tensor) -> Tensor:
     """The sums after each of B more events, in F sequences at once: (F, C, J), (F, B), (F, B, C) → (F, B, C, J)."""
-    return _in_turn(sums, _left(gaps.T[..., None], scales), weights.transpose(0, 1)[..., None]).transpose(0, 1).float()
+    left = precise_fading(gaps.T[..., None], scales)
+    return _in_turn(sums, left, weights.transpose(0, 1)[..., None]).transpose(0, 1).float()
 
 
 def accumulate(
@@ -51,11 +52,11 @@ def in_chunks(gaps: Tensor, first: Tensor, weights: Tensor, scales: Tensor) -> I
 def _scan(start: Tensor, gaps: Tensor, added: Tensor, scales: Tensor) -> Tensor:
     """Runs of events are summed side by side. What each starts from is the same problem, with a run as one event."""
     if len(gaps) <= _RUN:
-        return _in_turn(start, _left(gaps[:, None], scales), added)
+        return _in_turn(start, precise_fading(gaps[:, None], scales), added)
     count, short = len(gaps), -len(gaps) % _RUN
     gaps = nn.functional.pad(gaps, (0, short)).view(-1, _RUN).T.contiguous()
     added = nn.functional.pad(added, (0, 0, 0, 0, 0, short)).unflatten(0, (-1, _RUN)).transpose(0, 1)
-    left = _left(gaps[..., None], scales)
+    left = precise_fading(gaps[..., None], scales)
     ends = _scan(start, gaps.sum(0), _in_turn(torch.zeros_like(start), left, added)[-1], scales)
     return _in_turn(torch.cat([start[None], ends[:-1]]), left, added).transpose(0, 1).flatten(0, 1)[:count]
 

@@ -10,7 +10,6 @@ import safetensors.torch
 
 from nextpp.errors import NextppError
 from nextpp.events.catalog import Events
-from nextpp.events.splits import PARTS
 from nextpp.runs.datasets import Dataset
 from nextpp.runs.folder import Run, Status
 from nextpp.storage import sweep, write_atomically
@@ -66,7 +65,7 @@ def _prepare(run: Run, events: Events, device: str) -> Trainer:
     if not description.same_data(events):
         raise NextppError(f"This run was started on other data, {description.source.name!r}. Resume it with that.")
     sequences = description.encode(description.conform(events))
-    if tuple(len(sequences.scored(part)) for part in range(len(PARTS))) != description.scored_events:
+    if sequences.scored_counts != description.scored_events:
         raise NextppError("This run was started with other filters or reading options. Resume it with those.")
     trainer = Trainer(sequences, description, settings, device_for(device, settings, description))
     if run.checkpoint_path.exists() or run.record.epochs:  # to begin again would overwrite its model

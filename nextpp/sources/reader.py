@@ -10,6 +10,7 @@ from typing import IO, Any, TypeAlias
 
 import pandas as pd
 
+from nextpp.encoding import writable
 from nextpp.errors import NextppError, listing
 from nextpp.events.catalog import Events, Source
 from nextpp.events.options import ReadOptions
@@ -68,7 +69,7 @@ def read_contents(
     name: str, contents: Contents, options: ReadOptions, remembered: Source | None = None, limit_mb: int = MAX_FILE_MB
 ) -> Events:
     encoding = options.encoding or (remembered.options.encoding if remembered and remembered.name == name else None)
-    files, source = open_contents(contents, limit_mb, encoding), Source(_writable(name), options=options)
+    files, source = open_contents(contents, limit_mb, encoding), Source(writable(name), options=options)
     with ThreadPoolExecutor(1) as pool:
         digest = pool.submit(_digest, contents)
         if all(file.table is None for file in files):
@@ -93,11 +94,6 @@ def open_contents(contents: Contents, limit_mb: int, encoding: str | None) -> li
     return files
 
 
-def _writable(text: str) -> str:
-    """With a sign in place of what UTF-8 cannot hold, such as a file name's undecodable bytes."""
-    return text.encode(errors="replace").decode()
-
-
 def _digest(contents: Contents) -> str:
     digest = hashlib.sha256()
     for _, content in contents:
@@ -108,7 +104,7 @@ def _digest(contents: Contents) -> str:
 def _fingerprint(table: pd.DataFrame) -> bytes:
     hashable = table.set_axis(range(table.shape[1]), axis=1)
     for column in hashable.columns[hashable.dtypes == "object"]:
-        hashable[column] = hashable[column].map(lambda value: _writable(str(value)), "ignore").astype(str)
+        hashable[column] = hashable[column].map(lambda value: writable(str(value)), "ignore").astype(str)
     return pd.util.hash_pandas_object(hashable).to_numpy().tobytes()
 
 

@@ -67,7 +67,7 @@ def fit_etas(description: Description, sequences: Sequences, rows: Ints) -> Etas
     """Maximum likelihood, under generic priors that matter only for a short catalog."""
     gaps, scales = torch.tensor(sequences.gaps / description.day), torch.tensor(_SCALES_DAYS)
     first, magnitudes = torch.tensor(sequences.positions == 0), torch.tensor(sequences.magnitudes)
-    fading = (gaps[rows, None] / -scales).clamp_(min=-40).exp_()
+    fading = memory.precise_fading(gaps[rows], scales)
     waited = float(gaps[rows].sum())
 
     @lru_cache(2)

@@ -142,9 +142,10 @@ class _Tuner:
         sums = self.likelihood.sums[-1]
         hidden = hidden.clamp(min=-0.999 * sums)
         children = self.backbone.branching_by_class(self.law, BRANCHING_DAYS * self.day, tuning)
+        branching = children @ children.new_tensor(self.law.shares)
         return tuning._replace(
             hidden=hidden,
             known=self.backbone.offspring(sums + hidden, tuning),
             known_age=self.last_age.expand(len(draws)),
-            loads=(children / self.branching(tuning).clamp(min=MOST_BRANCHING)[:, None]).float(),
+            loads=(children / branching.clamp(min=MOST_BRANCHING)[:, None]).float(),
         )
